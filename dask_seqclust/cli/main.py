@@ -1,0 +1,77 @@
+"""The command tree, and the exit status of each kind of error."""
+
+from importlib import import_module
+from typing import Any
+
+import click
+
+from dask_seqclust import __version__
+from dask_seqclust.errors import InputError, JobError
+
+
+class LazyGroup(click.Group):
+    """Commands given as `module:name` in this package, each imported only when it is needed."""
+
+    def __init__(self, name: str, *, homes: dict[str, str], **options: Any) -> None:
+        super().__init__(name, **options)
+        self.homes = homes
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [*self.homes, *self.commands]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.homes:
+            return self.commands.get(cmd_name)
+        module, _, name = self.homes[cmd_name].partition(":")
+        command: click.Command = getattr(import_module(f"{__package__}.{module}"), name)
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except click.exceptions.NoArgsIsHelpError:
+            raise
+        except click.UsageError as error:
+            raise _one_line(error.format_message(), status=2) from error
+        except InputError as error:
+            raise _one_line(str(error), status=2) from error
+        except JobError as error:
+            raise _one_line(str(error), status=1) from error
+
+
+class _BadInput(click.ClickException):
+    exit_code = 2
+
+
+def _one_line(message: str, status: int) -> click.ClickException:
+    return _BadInput(message) if status == 2 else click.ClickException(message)
+
+
+main = LazyGroup(
+    "seqclust",
+    help="Cluster web sessions and search results on Dask.",
+    homes={"demo": "demo:demo", "cluster": "cluster:cluster"},
+    context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
+)
+click.version_option(__version__)(main)
+main.add_command(
+    LazyGroup(
+        "sessions",
+        help="Turn logs into sessions, and cluster them.",
+        homes={
+            "read": "sessions_read:read",
+            "cluster": "sessions_cluster:cluster",
+            "distances": "sessions_distances:distances",
+            "align": "sessions_align:align",
+            "assign": "sessions_assign:assign",
+            "predict": "sessions_predict:predict",
+        },
+    )
+)
+main.add_command(
+    LazyGroup(
+        "snippets",
+        help="Cluster each query's search results, and score the clusters.",
+        homes={"cluster": "snippets:cluster", "evaluate": "snippets:evaluate"},
+    )
+)

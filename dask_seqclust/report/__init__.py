@@ -1,0 +1,1 @@
+"""Bokeh pages, made from result objects alone."""

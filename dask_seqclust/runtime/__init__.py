@@ -1,0 +1,1 @@
+"""What both jobs need of Dask: clusters, tasks, progress, stored results and output."""

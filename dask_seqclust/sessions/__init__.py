@@ -1,0 +1,1 @@
+"""Web sessions: read, align, cluster, describe."""

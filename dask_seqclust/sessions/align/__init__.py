@@ -1,0 +1,1 @@
+"""How alike two sessions are. Plain functions over arrays; no Dask."""

@@ -1,0 +1,1 @@
+"""Search results: read, cluster by query, score."""
