@@ -100,7 +100,8 @@ class Sessions(Sequence[list[str]]):
     def _repr_html_(self) -> str:
         weights = self.weights
         commonest = "".join(
-            f"<tr><td>{weights[row]:,}</td><td>{escape(' → '.join(self.journey(row))[:200])}</td></tr>"
+            f"<tr><td>{weights[row]:,}</td>"
+            f"<td>{escape(' → '.join(self.journey(row))[:200])}</td></tr>"
             for row in np.argsort(-weights, kind="stable")[:10]
         )
         return (

@@ -71,7 +71,7 @@ class Ragged:
 
 
 def _sort_keys(rows: NDArray[Any]) -> NDArray[Any]:
-    """A value for each row that sorts as its bytes do: an integer where it fits, which is faster."""
+    """A value for each row that sorts as its bytes do: where it fits, an integer, for speed."""
     raw = rows.view(np.uint8)
     if raw.shape[1] > 8:
         return raw.view(f"V{raw.shape[1]}").ravel()
