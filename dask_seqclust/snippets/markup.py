@@ -1,0 +1,54 @@
+"""Turns the HTML that search engines put in titles and snippets into plain text."""
+
+import html
+import re
+
+_INLINE = "a|abbr|b|big|cite|code|em|font|i|mark|s|small|span|strong|sub|sup|tt|u|wbr"
+_BLOCK = (
+    "article|blockquote|body|br|center|d[dlt]|div|h[1-6r]|head|html|iframe|img|input|li|link|meta"
+    "|[ou]l|p|pre|section|svg|t[dhr]|table|tbody|title"
+)
+_KNOWN = re.compile(f"{_INLINE}|{_BLOCK}")
+_BREAKS = re.compile(_BLOCK)
+# Attributes must hold an "=", so that "a<b and c>d" is no tag.
+_TAG = re.compile(r"</?([a-z][\w:-]*+)(?:\s[^<>=]*+=[^<>]*+|\s*+/?)>", re.IGNORECASE)
+_CLOSING_TAG = re.compile(r"</([a-z][\w:-]*+)\s*+>|<(br)\s*+/?>", re.IGNORECASE)
+_HIDDEN = re.compile(
+    r"<(script|style)\b[^<>]*+>(?:(?!<\1).)*?</\1\s*>|<!--(?:(?!<!--).)*?-->",
+    re.IGNORECASE | re.DOTALL,
+)
+_ENTITY = re.compile(r"&(?:amp;)*#?\w{1,32};|&amp;")
+
+
+def plain_text(text: str) -> str:
+    """`text` without tags and entities. What only looks like a tag stays: `a < b`, `list<int>`."""
+    if "<" in text:
+        text = _without_tags(text)
+    if "&" in text:
+        text = unescape(text)
+        # Markup that was escaped closes its tags. Prose about the <b> tag does not.
+        if _CLOSING_TAG.search(text):
+            text = _without_tags(text)
+    return " ".join(text.split())
+
+
+def unescape(text: str) -> str:
+    """Decode entities, however often they were escaped. `?a=1&copy=2` holds none."""
+    return _ENTITY.sub(_character, text)
+
+
+def _character(entity: re.Match[str]) -> str:
+    return html.unescape(entity[0].replace("amp;", ""))
+
+
+def _without_tags(text: str) -> str:
+    text = _HIDDEN.sub(" ", text)
+    closed = {name.lower() for name, _ in _CLOSING_TAG.findall(text)}
+
+    def replacement(tag: re.Match[str]) -> str:
+        name = tag[1].lower()
+        if _BREAKS.fullmatch(name):
+            return " "
+        return "" if name in closed or _KNOWN.fullmatch(name) else tag[0]
+
+    return _TAG.sub(replacement, text)
