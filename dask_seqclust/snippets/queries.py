@@ -77,7 +77,9 @@ class Queries:
         return int((classes.list.len() > 0).sum())
 
     def pack(self) -> bytes:
-        return self.table.write_ipc_stream(None, compression="lz4").getvalue()
+        # In the newer layout of strings, a slice would carry the text of the whole table.
+        layout = pl.CompatLevel.oldest()
+        return self.table.write_ipc_stream(None, compression="lz4", compat_level=layout).getvalue()
 
     @classmethod
     def unpack(cls, packed: bytes) -> "Queries":

@@ -17,7 +17,7 @@ def read_four_files(folder: str) -> pl.DataFrame:
             new_columns=columns,
         )
 
-    topics = table("topics.txt", "topic", "query").with_columns(terms="query")
+    topics = table("topics.txt", "topic", "query").with_columns(terms=pl.col("query").str.replace_all("_", " "))
     results = table("results.txt", "id", "url", "title", "snippet")
     gold = table("STRel.txt", "gold", "id").group_by("id").agg("gold")
     results = results.join(gold, on="id", how="left", maintain_order="left")
