@@ -8,8 +8,10 @@ __version__ = "0.1.0"
 _HOMES = {
     "InputError": "errors",
     "SessionKMedoids": "sessions.estimator",
+    "SessionModel": "sessions.model",
     "Sessions": "sessions.collection",
     "cluster_queries": "snippets.batch",
+    "cluster_sessions": "sessions.job",
     "cluster_snippets": "snippets.cluster",
     "distance": "sessions.distances",
     "evaluate": "snippets.evaluation",

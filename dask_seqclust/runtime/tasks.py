@@ -58,9 +58,13 @@ class TaskGroup:
         )
         return task
 
+    def hold(self, value: Any) -> Delayed:
+        """A task whose result is `value`."""
+        return self.call(_identity, _Opaque(value))
+
     def share(self, value: Any) -> Delayed:
-        """Send `value` to the workers once. Unlike scattered data, it outlives a dead worker."""
-        return keep([self.call(_identity, _Opaque(value))], wait=False)[0]
+        """Send `value` to the workers now. Unlike scattered data, it outlives a dead worker."""
+        return keep([self.hold(value)], wait=False)[0]
 
 
 class _Opaque:

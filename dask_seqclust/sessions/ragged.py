@@ -25,6 +25,11 @@ class Ragged:
         np.cumsum(lengths, out=offsets[1:])
         return cls(np.ascontiguousarray(codes, np.int32), offsets)
 
+    @classmethod
+    def joined(cls, parts: Sequence["Ragged"]) -> "Ragged":
+        codes = np.concatenate([part.codes for part in parts])
+        return cls.from_lengths(codes, np.concatenate([part.lengths for part in parts]))
+
     def __len__(self) -> int:
         return len(self.offsets) - 1
 
@@ -35,8 +40,7 @@ class Ragged:
     def lengths(self) -> Indices:
         return np.diff(self.offsets)
 
-    @property
-    def nbytes(self) -> int:
+    def __sizeof__(self) -> int:  # Dask places tasks by this
         return self.codes.nbytes + self.offsets.nbytes
 
     def slice(self, start: int, stop: int) -> "Ragged":

@@ -1,0 +1,59 @@
+"""Matrices of counts, and the distances that follow from them.
+
+Every measure gives a pair a whole number no larger than its shorter session. That is what is
+stored and moved: it is a quarter or an eighth the size of a distance.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dask_seqclust.sessions.align.vectors import transpose_16_by_16
+from dask_seqclust.sessions.jit import inner, kernel
+
+Counts = NDArray[Any]  # uint8, or uint32 where both sessions can be over 255 pages long
+Distances = NDArray[np.float32]
+
+
+def transposed(counts: Counts) -> Counts:
+    """A contiguous transpose. NumPy's takes longer than aligning the sessions did."""
+    if counts.dtype != np.uint8 or min(counts.shape) < 16:
+        return counts.T.copy()
+    out = np.empty(counts.shape[::-1], np.uint8)
+    _transpose(counts, out)
+    return out
+
+
+@kernel("out")
+def _transpose(counts: Counts, out: Counts) -> None:
+    height, width = counts.shape
+    for band in range(0, height, 64):
+        for left in range(0, width, 16):
+            for top in range(band, min(band + 64, height), 16):
+                # The last squares overlap their neighbours, rather than run over the edge.
+                row, column = min(top, height - 16), min(left, width - 16)
+                at, to = row * width + column, column * height + row
+                transpose_16_by_16(counts, at, width, out, to, height)
+
+
+@inner
+def row_distances(
+    counts: Counts, length: np.float32, lengths: Distances, normalised: bool, out: Distances
+) -> None:
+    """One session's distances. Whole numbers are divided once, so equal fractions stay equal."""
+    for at in range(len(counts)):
+        count, other = np.float32(counts[at]), lengths[at]
+        longer = other if other > length else length
+        if normalised:
+            out[at] = (longer - count) / (longer if longer > 1 else np.float32(1))
+        else:
+            out[at] = length + other - count - count
+
+
+@kernel("out")
+def fill_distances(
+    counts: Counts, lengths: Distances, column_lengths: Distances, normalised: bool, out: Distances
+) -> None:
+    for row in range(len(counts)):
+        row_distances(counts[row], lengths[row], column_lengths, normalised, out[row])

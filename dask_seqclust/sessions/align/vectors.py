@@ -1,0 +1,181 @@
+"""Vectors of unsigned lanes for Numba kernels, which LLVM maps to AVX-512, AVX2 or NEON.
+
+A vector is always 64 bytes: 64 lanes of 8 bits, down to 8 lanes of 64. A function that makes a
+vector takes another, `like`, for its lane width, so one kernel serves every width. Arrays are
+contiguous, and positions count their elements. Nothing here checks bounds.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, models, register_model
+
+BYTES = 64
+
+
+class Vector(types.Type):  # type: ignore[misc]
+    def __init__(self, bits: int) -> None:
+        super().__init__(f"Vector{bits}")
+        self.bits = bits
+
+
+@register_model(Vector)
+class _VectorModel(models.PrimitiveModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, kind: Vector) -> None:
+        super().__init__(manager, kind, _llvm(kind.bits, BYTES * 8 // kind.bits))
+
+
+def _operation(returns: Any = None) -> Callable[[Callable[..., Any]], Any]:
+    """Make an intrinsic of `emit(builder, *values)`, which by default returns its first type.
+
+    `emit` gets an array as a pointer to its elements.
+    """
+
+    def define(emit: Callable[..., Any]) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            values = [
+                context.make_array(kind)(context, builder, value).data
+                if isinstance(kind, types.Array)
+                else value
+                for kind, value in zip(
+                    signature.args[0], cgutils.unpack_tuple(builder, args[0]), strict=True
+                )
+            ]
+            return emit(builder, *values) or context.get_dummy_value()
+
+        def typed(_: Any, *kinds: Any) -> Any:
+            return (returns or kinds[0])(types.StarArgTuple.from_types(kinds)), generate
+
+        return intrinsic(typed)
+
+    return define
+
+
+def _llvm(bits: int, lanes: int) -> Any:
+    return ir.VectorType(ir.IntType(bits), lanes)
+
+
+def _call(builder: Any, name: str, returns: Any, *args: Any) -> Any:
+    kind = args[0].type
+    full_name = f"llvm.{name}.v{kind.count}i{kind.element.width}"
+    signature = ir.FunctionType(returns, [arg.type for arg in args])
+    return builder.call(cgutils.get_or_insert_function(builder.module, signature, full_name), args)
+
+
+def _resized(builder: Any, value: Any, kind: Any, widen: str = "zext") -> Any:
+    have, want = (getattr(side, "element", side).width for side in (value.type, kind))
+    return (
+        value if have == want else getattr(builder, widen if have < want else "trunc")(value, kind)
+    )
+
+
+def _address(builder: Any, array: Any, at: Any, kind: Any) -> Any:
+    return builder.bitcast(builder.gep(array, [at]), kind.as_pointer())
+
+
+def _read(builder: Any, array: Any, at: Any, kind: Any) -> Any:
+    return builder.load(_address(builder, array, at, kind), typ=kind, align=1)
+
+
+def _write(builder: Any, array: Any, at: Any, value: Any) -> None:
+    builder.store(value, _address(builder, array, at, value.type), align=1)
+
+
+def _shuffled(builder: Any, first: Any, second: Any, order: list[int]) -> Any:
+    return builder.shuffle_vector(first, second, ir.Constant(_llvm(32, len(order)), order))
+
+
+def _filled(builder: Any, like: Any, number: Any) -> Any:
+    lane = _resized(builder, number, like.type.element)
+    first = builder.insert_element(like, lane, ir.IntType(32)(0))
+    return _shuffled(builder, first, first, [0] * like.type.count)
+
+
+def _zeros(bits: int) -> Any:
+    return _operation(Vector(bits))(lambda *_: ir.Constant(_llvm(bits, BYTES * 8 // bits), None))
+
+
+# Numba passes no empty argument list to such an intrinsic, so each takes a dummy: `zeros8(0)`.
+zeros8, zeros16, zeros32, zeros64 = map(_zeros, (8, 16, 32, 64))
+
+full = _operation()(_filled)
+add = _operation()(lambda builder, a, b: builder.add(a, b))
+multiply = _operation()(lambda builder, a, b: builder.mul(a, b))
+shift_right = _operation()(lambda builder, a, b: builder.lshr(a, b))
+masked = _operation()(lambda builder, a, mask: builder.and_(a, mask))
+maximum = _operation()(lambda builder, a, b: _call(builder, "umax", a.type, a, b))
+add_to_ceiling = _operation()(lambda builder, a, b: _call(builder, "uadd.sat", a.type, a, b))
+less_to_zero = _operation()(lambda builder, a, b: _call(builder, "usub.sat", a.type, a, b))
+lane_count = _operation(types.int64)(lambda _, like: ir.IntType(64)(like.type.count))
+
+
+@_operation()
+def replace_below(builder: Any, values: Any, floor: Any, substitutes: Any) -> Any:
+    return builder.select(builder.icmp_unsigned("<", values, floor), substitutes, values)
+
+
+@_operation()
+def first_lanes(builder: Any, values: Any, count: Any, others: Any) -> Any:
+    """The first `count` lanes of `values`, then those of `others`."""
+    numbers = ir.Constant(values.type, list(range(values.type.count)))
+    among = builder.icmp_unsigned("<", numbers, _filled(builder, values, count))
+    return builder.select(among, values, others)
+
+
+@_operation(types.int64)
+def largest(builder: Any, values: Any) -> Any:
+    lane = _call(builder, "vector.reduce.umax", values.type.element, values)
+    return _resized(builder, lane, ir.IntType(64))
+
+
+@_operation(Vector(8))
+def where_equal(builder: Any, array: Any, at: Any, number: Any) -> Any:
+    """A mask of 64 lanes: which of the array's next 64 elements equal `number`."""
+    stored = _read(builder, array, at, ir.VectorType(array.type.pointee, BYTES))
+    equal = builder.icmp_signed("==", stored, _filled(builder, stored, number))
+    return builder.sext(equal, _llvm(8, BYTES))
+
+
+@_operation()
+def load(builder: Any, like: Any, array: Any, at: Any) -> Any:
+    """The vector's own bytes, whatever the array's type."""
+    return _read(builder, array, at, like.type)
+
+
+@_operation(types.none)
+def store(builder: Any, values: Any, array: Any, at: Any) -> None:
+    _write(builder, array, at, values)
+
+
+@_operation()
+def load_lanes(builder: Any, like: Any, array: Any, at: Any) -> Any:
+    """An element a lane. The sign is extended, so that a mask of all ones stays one."""
+    stored = _read(builder, array, at, ir.VectorType(array.type.pointee, like.type.count))
+    return _resized(builder, stored, like.type, "sext")
+
+
+@_operation(types.none)
+def store_lanes(builder: Any, values: Any, array: Any, at: Any) -> None:
+    """A lane an element, cut to the element's width."""
+    kind = ir.VectorType(array.type.pointee, values.type.count)
+    _write(builder, array, at, _resized(builder, values, kind))
+
+
+@_operation(types.none)
+def transpose_16_by_16(
+    builder: Any, source: Any, start: Any, step: Any, target: Any, to: Any, target_step: Any
+) -> None:
+    """Transpose a square of bytes. Four perfect shuffles of 16 rows do it."""
+
+    def nth(first: Any, stride: Any, row: int) -> Any:
+        return builder.add(first, builder.mul(stride, stride.type(row)))
+
+    rows = [_read(builder, source, nth(start, step, row), _llvm(8, 16)) for row in range(16)]
+    halves = [[at + side for at in range(half, half + 8) for side in (0, 16)] for half in (0, 8)]
+    for _ in range(4):
+        rows = [_shuffled(builder, rows[r], rows[r + 8], half) for r in range(8) for half in halves]
+    for row, values in enumerate(rows):
+        _write(builder, target, nth(to, target_step, row), values)

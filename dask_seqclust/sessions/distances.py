@@ -1,0 +1,47 @@
+"""Distances between sessions: of one pair, or of all."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import dask.array as da
+import numpy as np
+
+from dask_seqclust.runtime.store import open_store
+from dask_seqclust.runtime.tasks import TaskGroup
+from dask_seqclust.sessions.align.measures import Measure
+from dask_seqclust.sessions.collection import SessionsLike, as_sessions
+from dask_seqclust.sessions.matrix.assembly import assemble
+from dask_seqclust.sessions.matrix.build import block_tasks
+from dask_seqclust.sessions.matrix.layout import Layout
+
+
+def distance(a: Iterable[Any], b: Iterable[Any], metric: str = "sabdm", **scores: Any) -> float:
+    """The distance between two sessions, each a list of pages.
+
+    `metric` is "sabdm", "nw", "sam", "lcs" or "levenshtein". `scores` are SABDM's `match`,
+    `mismatch`, `gap` and `border`.
+    """
+    measure, pair = Measure(metric, **scores), as_sessions([a, b])
+    first, second = (pair.distinct.slice(row, row + 1) for row in pair.rows)
+    if len(pair.distinct) == 1:
+        return 0.0
+    found = measure.distances(first, second)[0]
+    return float(measure.precise(found, first.lengths, second.lengths)[0])
+
+
+def pairwise_distances(
+    sessions: SessionsLike, metric: str = "sabdm", *, store: str | None = None, **scores: Any
+) -> da.Array:
+    """The distance of every pair, as a lazy square float32 array in the order of `sessions`.
+
+    Equal sessions are aligned once. `metric` and `scores` are as for `distance`. `store` is a
+    folder or URL that keeps the aligned blocks for later runs.
+    """
+    measure, sessions = Measure(metric, **scores), as_sessions(sessions)
+    if not sessions:
+        empty: da.Array = da.from_array(np.empty((0, 0), np.float32))
+        return empty
+    layout, send = Layout.of(sessions.distinct.lengths), TaskGroup("send-sessions")
+    strips = [send.hold(sessions.distinct.slice(*strip)) for strip in layout.strips]
+    blocks = block_tasks(layout, strips, measure, open_store(store))
+    return assemble(layout, blocks, sessions.rows, measure.normalised)

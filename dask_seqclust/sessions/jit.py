@@ -1,0 +1,78 @@
+"""How kernels are compiled: serial, free of the GIL, cached, and by one process at a time.
+
+Numba notices a change only in the file of a cached kernel. After editing a function that a
+kernel in another file calls, delete the `__pycache__` folders.
+"""
+
+import contextlib
+import functools
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import locket
+import numba
+import numpy as np
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Kernels allocate nothing, so they can do without reference counts, which would cost more than
+# a short alignment does.
+_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+
+
+def inner(function: Function) -> Function:
+    """Compile a function that only kernels call."""
+    return cast(
+        Function, numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function)
+    )
+
+
+class Kernel:
+    """A compiled function that Python calls. It writes only to the arguments named in `writes`."""
+
+    def __init__(self, function: Callable[..., Any], writes: tuple[str, ...]) -> None:
+        functools.update_wrapper(self, function)
+        code = function.__code__
+        self._inputs = [name not in writes for name in code.co_varnames[: code.co_argcount]]
+        self._compiled = numba.njit(**_OPTIONS)(function)
+        self._folder: Path | None = None
+        with contextlib.suppress(RuntimeError):  # raised when no folder is writable
+            self._compiled.enable_caching()
+            self._folder = Path(self._compiled.stats.cache_path)
+        self._name = function.__name__
+        self._ready: set[tuple[object, ...]] = set()
+
+    @property
+    def is_cached(self) -> bool:
+        return bool(self._ready or (self._folder and any(self._folder.glob(f"*.{self._name}-*"))))
+
+    def __call__(self, *args: Any) -> Any:
+        # Arrays that crossed the network are read-only. Passing every input so keeps Numba from
+        # compiling each mixture anew.
+        args = tuple(map(_frozen, args, self._inputs))
+        kinds = tuple(getattr(arg, "dtype", type(arg)) for arg in args)
+        if kinds not in self._ready:
+            with self._turn():
+                self._compiled.compile(tuple(map(numba.typeof, args)))
+            self._ready.add(kinds)
+        return self._compiled(*args)
+
+    def _turn(self) -> contextlib.AbstractContextManager[object]:
+        """Workers on one machine wait for the first of them, then load what it compiled."""
+        if self._folder is None:
+            return contextlib.nullcontext()
+        lock: contextlib.AbstractContextManager[object]
+        lock = locket.lock_file(str(self._folder / f"{self._name}.lock"))
+        return lock
+
+
+def _frozen(arg: Any, is_input: bool) -> Any:
+    if is_input and isinstance(arg, np.ndarray):
+        arg = np.ascontiguousarray(arg).view()
+        arg.flags.writeable = False
+    return arg
+
+
+def kernel(*writes: str) -> Callable[[Callable[..., Any]], Kernel]:
+    return functools.partial(Kernel, writes=writes)

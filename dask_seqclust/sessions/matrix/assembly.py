@@ -1,0 +1,121 @@
+"""Lays the blocks of distinct sessions out as a square of distances, in the order of the input."""
+
+from collections.abc import Mapping
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import dask.array as da
+import numpy as np
+from dask.delayed import Delayed
+from dask.highlevelgraph import HighLevelGraph
+from dask.task_spec import DataNode, List, Task, TaskRef
+from numpy.typing import NDArray
+
+from dask_seqclust.runtime.tasks import TaskGroup
+from dask_seqclust.sessions.align.counts import Counts, Distances, row_distances, transposed
+from dask_seqclust.sessions.jit import kernel
+from dask_seqclust.sessions.matrix.block import Block
+from dask_seqclust.sessions.matrix.build import Pair
+from dask_seqclust.sessions.matrix.layout import Layout
+from dask_seqclust.sessions.ragged import Indices
+
+_CHUNK_ENTRIES = 2**25  # 128 MiB
+_MOST_ROW_CHUNKS = 128  # each takes a task for every strip
+
+
+class _Rows(NamedTuple):
+    """One strip's share of a chunk: `counts[sources[i]]` is the chunk's row `targets[i]`."""
+
+    counts: Counts
+    lengths: Distances
+    sources: Indices
+    targets: Indices
+
+
+def assemble(
+    layout: Layout, blocks: Mapping[Pair, Delayed], rows: Indices, normalised: bool
+) -> da.Array:
+    """Entry `(i, j)` is the distance between the distinct sessions `rows[i]` and `rows[j]`."""
+    strip_rows, picked, chunk, known = (
+        TaskGroup(name).name for name in ("join-strip", "pick-rows", "distances", "send-order")
+    )
+    height = max(_CHUNK_ENTRIES // len(rows), -(-len(rows) // _MOST_ROW_CHUNKS))
+    tops, lefts = (
+        [*range(0, len(rows), step), len(rows)] for step in (height, _CHUNK_ENTRIES // height)
+    )
+    strips = range(len(layout.strips))
+    graph: dict[Any, Any] = {}
+
+    def add(key: Any, function: Any, *args: Any) -> TaskRef:
+        graph[key] = Task(key, function, *args) if function else DataNode(key, *args)
+        return TaskRef(key)
+
+    lengths = add((known, 0, 0), None, layout.lengths.astype(np.float32))
+    joined = []
+    for strip in strips:
+        beside = (blocks[min(strip, other), max(strip, other)].key for other in strips)
+        joined.append(add((strip_rows, strip), _join_strip, strip, List(*map(TaskRef, beside))))
+    columns = [
+        add((known, 1, j), None, rows[left:right].astype(np.uint32))
+        for j, (left, right) in enumerate(pairwise(lefts))
+    ]
+    for i, (top, bottom) in enumerate(pairwise(tops)):
+        wanted = add((known, 2, i), None, rows[top:bottom])
+        parts = [
+            add((picked, i, strip), _pick_rows, joined[strip], layout.edges[strip], wanted, lengths)
+            for strip in np.unique(
+                np.searchsorted(layout.edges, rows[top:bottom], "right") - 1
+            ).tolist()
+        ]
+        for j, order in enumerate(columns):
+            add((chunk, i, j), _chunk, List(*parts), order, lengths, normalised)
+    whole = HighLevelGraph.from_collections(chunk, graph, list(blocks.values()))
+    chunks = tuple(tuple(np.diff(edges).tolist()) for edges in (tops, lefts))
+    return da.Array(whole, chunk, chunks, meta=np.empty((0, 0), np.float32))
+
+
+def _join_strip(strip: int, blocks: list[Block]) -> Counts:
+    """One strip's counts against all distinct sessions."""
+    height = blocks[strip].height
+    widths = [block.width if at <= strip else block.height for at, block in enumerate(blocks)]
+    counts = np.empty((height, sum(widths)), np.result_type(*(b.data.dtype for b in blocks)))
+    for at, (block, right) in enumerate(zip(blocks, np.cumsum(widths), strict=True)):
+        tile = block.tile(0, block.height)
+        counts[:, right - widths[at] : right] = tile if at <= strip else transposed(tile)
+    return counts
+
+
+def _pick_rows(counts: Counts, start: int, wanted: Indices, lengths: Distances) -> _Rows:
+    targets = np.flatnonzero((wanted >= start) & (wanted < start + len(counts)))
+    distinct, sources = np.unique(wanted[targets], return_inverse=True)
+    return _Rows(counts[distinct - start], lengths[distinct], sources, targets)
+
+
+def _chunk(
+    parts: list[_Rows], columns: NDArray[np.uint32], lengths: Distances, normalised: bool
+) -> Distances:
+    out = np.empty((sum(len(part.targets) for part in parts), len(columns)), np.float32)
+    column_lengths = lengths[columns]
+    for part in parts:
+        scratch = np.empty(len(columns), part.counts.dtype)
+        _spread(*part, columns, column_lengths, normalised, scratch, out)
+    return out
+
+
+@kernel("scratch", "out")
+def _spread(
+    counts: Counts,
+    lengths: Distances,
+    sources: Indices,
+    targets: Indices,
+    columns: NDArray[np.uint32],
+    column_lengths: Distances,
+    normalised: bool,
+    scratch: Counts,
+    out: Distances,
+) -> None:
+    for at in range(len(targets)):
+        row = counts[sources[at]]
+        for column in range(len(columns)):
+            scratch[column] = row[columns[column]]
+        row_distances(scratch, lengths[sources[at]], column_lengths, normalised, out[targets[at]])

@@ -1,0 +1,58 @@
+"""Turns a layout into tasks: one for each block."""
+
+from collections.abc import Mapping
+from itertools import combinations_with_replacement, product
+
+from dask.delayed import Delayed
+
+from dask_seqclust.runtime.store import Store
+from dask_seqclust.runtime.tasks import TaskGroup, keep, publish
+from dask_seqclust.sessions.align.measures import Measure
+from dask_seqclust.sessions.matrix.block import Block, align_block
+from dask_seqclust.sessions.matrix.layout import Layout, alignment_cells
+
+Pair = tuple[int, int]
+Panel = dict[Pair, Block]
+
+
+def block_tasks(
+    layout: Layout, strips: list[Delayed], measure: Measure, store: Store | None
+) -> dict[Pair, Delayed]:
+    align = TaskGroup("align-block")
+    return {
+        (first, second): align.call(
+            align_block, strips[first], None if first == second else strips[second], measure, store
+        )
+        for first, second in layout.blocks
+    }
+
+
+def panel_tasks(layout: Layout, blocks: Mapping[Pair, Delayed]) -> dict[Pair, Delayed]:
+    """Each brings a panel's blocks together on one worker, where they then stay."""
+    join, bands, panels = TaskGroup("join-panel"), layout.bands, {}
+    for first, second in combinations_with_replacement(range(len(bands)), 2):
+        within = tuple(pair for pair in product(bands[first], bands[second]) if pair in blocks)
+        panels[first, second] = join.call(_joined, within, [blocks[pair] for pair in within])
+    return panels
+
+
+def _joined(pairs: tuple[Pair, ...], blocks: list[Block]) -> Panel:
+    return dict(zip(pairs, blocks, strict=True))
+
+
+def compute_panels(
+    layout: Layout, strips: list[Delayed], measure: Measure, store: Store | None
+) -> dict[Pair, Delayed]:
+    """Align every pair, and leave the panels on the workers."""
+    panels = panel_tasks(layout, block_tasks(layout, strips, measure, store))
+    order, bands, count = list(panels), layout.bands, len(layout.lengths)
+
+    def announce(position: int) -> None:
+        for first, second in product(*(bands[band] for band in order[position])):
+            if first <= second:
+                work = {"pairs": layout.pairs(first, second), "cells": layout.cells(first, second)}
+                publish("block", row=first, column=second, **work)
+
+    pairs, cells = count * (count - 1) // 2, alignment_cells(layout.lengths)
+    publish("matrix", edges=layout.edges, pairs=pairs, cells=cells)
+    return dict(zip(order, keep(list(panels.values()), "Aligning", announce), strict=True))

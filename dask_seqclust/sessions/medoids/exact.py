@@ -1,0 +1,119 @@
+"""The exact search: sweep the whole matrix for swaps until none is left."""
+
+from collections.abc import Mapping
+from itertools import count
+
+import numpy as np
+from dask.delayed import Delayed
+from numpy.typing import NDArray
+
+from dask_seqclust.runtime.tasks import TaskGroup, gather, publish
+from dask_seqclust.sessions.align.counts import transposed
+from dask_seqclust.sessions.align.measures import Measure
+from dask_seqclust.sessions.matrix.build import Pair, Panel
+from dask_seqclust.sessions.medoids.pricing import TILE, Offers, Points, price_tile
+from dask_seqclust.sessions.medoids.problem import Problem
+from dask_seqclust.sessions.ragged import Floats, Indices, Ragged
+
+_SHORT_LIST_PAIRS = 32_000_000
+
+
+def exact_search(problem: Problem, panels: Mapping[Pair, Delayed], medoids: Indices) -> Indices:
+    """Improve `medoids` until no swap of one for any other session lowers the loss.
+
+    A round prices every swap, then makes many swaps from a short list of the best.
+    """
+    k, size = len(medoids), short_list_size(len(problem.sessions))
+    for number in count(1):
+        tasks = round_tasks(problem, panels, medoids)
+        offers = Offers.joined(gather(tasks, f"Round {number}")).best(size)
+        swapped, loss = problem.best_among(offers.candidates, k, medoids)
+        publish("round", number=number, loss=loss)
+        if np.array_equal(swapped, medoids):
+            break
+        medoids = swapped
+    return medoids
+
+
+def short_list_size(sessions: int) -> int:
+    return int(np.clip(_SHORT_LIST_PAIRS // sessions, 64, 256))
+
+
+def round_tasks(
+    problem: Problem, panels: Mapping[Pair, Delayed], medoids: Indices
+) -> list[Delayed]:
+    """For each band, a task for the best swaps with its sessions."""
+    layout, measure, chosen = problem.layout, problem.measure, problem.sessions.take(medoids)
+    rank, sweep, pick = map(TaskGroup, ("rank-medoids", "sweep-panel", "pick-swaps"))
+    edges, size = np.array(layout.edges), short_list_size(len(problem.sessions))
+    spans = [slice(edges[band.start], edges[band.stop]) for band in layout.bands]
+    strips = [{strip: edges[strip] - edges[band.start] for strip in band} for band in layout.bands]
+    points = [
+        rank.call(
+            _points, problem.strips[band.start : band.stop], problem.weights[span], chosen, measure
+        )
+        for band, span in zip(layout.bands, spans, strict=True)
+    ]
+    tasks = []
+    for band, span in enumerate(spans):
+        lengths = np.unique_counts(layout.lengths[span])  # sorted, so this is a few numbers
+        parts = [
+            sweep.call(
+                _sweep,
+                panels[min(band, other), max(band, other)],
+                points[other],
+                strips[other],
+                strips[band],
+                tuple(lengths),
+                len(medoids),
+                measure,
+            )
+            for other in range(len(spans))
+        ]
+        tasks.append(pick.call(_best_offers, parts, span.start, medoids, size))
+    return tasks
+
+
+def _points(strips: list[Ragged], weights: Floats, medoids: Ragged, measure: Measure) -> Points:
+    return Points.of(Ragged.joined(strips), weights, medoids, measure)
+
+
+def _sweep(
+    panel: Panel,
+    points: Points,
+    point_strips: Mapping[int, int],
+    candidate_strips: Mapping[int, int],
+    length_runs: tuple[Indices, Indices],
+    k: int,
+    measure: Measure,
+) -> NDArray[np.float32]:
+    """One band's part of the prices of another's sessions. Strips map to their place in a band."""
+    lengths, parts = np.repeat(*length_runs), []
+    ends = [*list(candidate_strips.values())[1:], len(lengths)]
+    for (strip, start), end in zip(candidate_strips.items(), ends, strict=True):
+        for left in range(0, end - start, TILE):
+            columns = lengths[start:end][left : left + TILE]
+            prices = np.zeros((k + 1, len(columns)))
+            for other, first in point_strips.items():
+                block = panel[min(strip, other), max(strip, other)]
+                for top in range(0, block.height if strip <= other else block.width, TILE):
+                    if strip <= other:
+                        counts = block.tile(top, top + TILE, left, left + TILE)
+                    else:
+                        counts = transposed(block.tile(left, left + TILE, top, top + TILE))
+                    rows = points.slice(first + top, first + top + len(counts))
+                    price_tile(counts, rows, columns, measure, prices)
+            parts.append(prices)
+    # Single precision halves the traffic, and is as fine as the distances themselves.
+    return np.concatenate(parts, axis=1, dtype=np.float32)
+
+
+def _best_offers(
+    parts: list[NDArray[np.float32]], start: int, medoids: Indices, size: int
+) -> Offers:
+    prices = np.zeros(parts[0].shape)
+    for part in parts:  # in the order of the bands, whichever finished first
+        prices += part
+    candidates = start + np.arange(prices.shape[1])
+    free = ~np.isin(candidates, medoids)
+    return Offers.from_prices(candidates[free], prices[:, free]).best(size)

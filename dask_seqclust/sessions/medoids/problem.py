@@ -1,0 +1,88 @@
+"""What a search for medoids works on, and the step that every search shares."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+from dask.delayed import Delayed
+
+from dask_seqclust.runtime.tasks import TaskGroup, gather, thread_count
+from dask_seqclust.sessions.align.counts import Counts
+from dask_seqclust.sessions.align.measures import Measure
+from dask_seqclust.sessions.matrix.layout import Layout
+from dask_seqclust.sessions.medoids.swaps import find_medoids
+from dask_seqclust.sessions.ragged import Floats, Indices, Ragged
+
+_CELLS_A_TASK = 100_000_000  # some 10 ms: less is not worth a task
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """Distinct sessions in canonical order, with weights above 0."""
+
+    sessions: Ragged
+    weights: Floats
+    measure: Measure
+
+    @cached_property
+    def layout(self) -> Layout:
+        return Layout.of(self.sessions.lengths)
+
+    @cached_property
+    def strips(self) -> list[Delayed]:
+        """The layout's strips, on the workers."""
+        send = TaskGroup("send-sessions")
+        return [send.share(self.sessions.slice(*strip)) for strip in self.layout.strips]
+
+    def best_among(
+        self,
+        candidates: Indices,
+        k: int,
+        medoids: Indices,
+        sample: tuple[Indices, Floats] | None = None,
+    ) -> tuple[Indices, float]:
+        """Swap `medoids` with `candidates` to a local optimum, over a sample or all sessions.
+
+        Returns the medoids, ascending, and their loss.
+        """
+        candidates = np.union1d(candidates, medoids)
+        columns = self.sessions.take(candidates)
+        points = self.sessions if sample is None else self.sessions.take(sample[0])
+        parts = self.strips if sample is None else split(points, columns)
+        align = TaskGroup("align-candidates")
+        task = TaskGroup("swap-medoids").call(
+            _swap_to_optimum,
+            [align.call(Measure.counts, self.measure, part, columns) for part in parts],
+            self.measure,
+            (points.lengths.astype(np.int32), columns.lengths),
+            self.weights if sample is None else sample[1],
+            k,
+            np.searchsorted(candidates, medoids),
+        )
+        [(chosen, loss)] = gather([task])
+        return np.sort(candidates[chosen]), loss
+
+
+def split(sessions: Ragged, others: Ragged) -> list[Ragged]:
+    """`sessions` in parts of equal work, to be aligned with `others`. No result depends on it."""
+    tasks = min(2 * thread_count(), len(sessions.codes) * len(others.codes) // _CELLS_A_TASK)
+    even = np.linspace(0, len(sessions.codes), max(tasks, 1) + 1)[1:-1]
+    edges = sorted({0, *np.searchsorted(sessions.offsets, even).tolist(), max(len(sessions), 1)})
+    return [sessions.slice(start, stop) for start, stop in pairwise(edges)]
+
+
+def _swap_to_optimum(
+    parts: list[Counts],
+    measure: Measure,
+    lengths: tuple[Indices, Indices],
+    weights: Floats,
+    k: int,
+    start: Indices,
+) -> tuple[Indices, float]:
+    distances, top = np.empty([len(side) for side in lengths], np.float32), 0
+    for counts in parts:
+        rows = slice(top, top := top + len(counts))
+        measure.from_counts(counts, lengths[0][rows], lengths[1], out=distances[rows])
+    chosen = find_medoids(distances, weights, k, start)
+    return chosen, float((weights * distances.take(chosen, axis=1).min(axis=1)).sum())

@@ -1,0 +1,30 @@
+"""Weighted samples of distinct sessions."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dask_seqclust.sessions.ragged import Floats, Indices
+
+
+def draw(
+    weights: NDArray[np.number], size: int, rng: np.random.Generator
+) -> tuple[Indices, Floats]:
+    """Up to `size` ascending positions, with weights that make their sums stand for the whole.
+
+    Heavy sessions are taken for certain, and the others in proportion to weight, at even steps
+    through the list. As that is sorted by length and pages, the sample is stratified by both.
+    """
+    weights = np.asarray(weights, np.float64)
+    if np.count_nonzero(weights) <= size:
+        rows = np.flatnonzero(weights)
+        return rows, weights[rows]
+    heaviest = np.sort(np.partition(weights, -size)[-size:])[::-1]
+    # The step is the weight that a drawn session stands for, once those above it are set apart.
+    steps = (weights.sum() - np.cumsum(heaviest) + heaviest) / np.arange(size, 0, -1)
+    step = steps[np.argmax(heaviest <= steps)]
+    light = np.flatnonzero((weights > 0) & (weights < step))
+    certain = np.flatnonzero(weights >= step)
+    marks = (np.arange(size - len(certain)) + rng.random()) * step
+    drawn = light[np.searchsorted(np.cumsum(weights[light]), marks).clip(max=len(light) - 1)]
+    rows = np.union1d(certain, drawn)
+    return rows, np.maximum(weights[rows], step)

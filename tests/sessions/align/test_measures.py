@@ -1,0 +1,162 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from dask_seqclust.cli.measure_options import METRICS
+from dask_seqclust.errors import InputError
+from dask_seqclust.sessions.align import group
+from dask_seqclust.sessions.align.counts import transposed
+from dask_seqclust.sessions.align.measures import MEASURES, Measure
+from dask_seqclust.sessions.ragged import Ragged
+from tests import naive
+
+# The paper's Table 4: the two sessions, then NW, SAM and SABDM. SAM is None where the printed
+# figure does not follow the paper's own rule.
+TABLE_4 = [
+    ("12345", "13425", 0.6, 2, 0.2),
+    ("123678", "167459", 0.83, 6, 0.67),
+    ("1234", "154", 0.5, None, 0.5),
+    ("1342", "123", 0.74, 3, 0.5),
+    ("125631254872", "1277541265873", 0.53, None, 0.38),
+    ("1342", "132", 0.25, None, 0.25),
+]
+
+
+def ragged(sessions):
+    codes = np.array([int(page) for session in sessions for page in session])
+    return Ragged.from_lengths(codes, [len(session) for session in sessions])
+
+
+def count(a, b, **options):
+    return Measure(**options).counts(ragged([a]), ragged([b])).item()
+
+
+@pytest.mark.parametrize(("a", "b", "nw", "sam", "sabdm"), TABLE_4)
+def test_table_4(a, b, nw, sam, sabdm):
+    def distance(name):
+        return Measure(name).distances(ragged([a]), ragged([b])).item()
+
+    assert round(distance("sabdm"), 2) == sabdm
+    assert distance("nw") == pytest.approx(nw, abs=0.0101)
+    assert sam is None or distance("sam") == sam
+
+
+@pytest.mark.parametrize(("border", "key"), [("paper", "count"), ("free", "count_free_border")])
+def test_enumerated_counts(border, key):
+    lines = (Path(__file__).parents[2] / "data" / "sabdm-counts.jsonl").read_text().splitlines()
+    cases = [json.loads(line) for line in lines]
+    a, b = (ragged([case[side] for case in cases]) for side in "ab")
+    assert Measure(border=border).counts(a, b).diagonal().tolist() == [case[key] for case in cases]
+
+
+sessions = st.lists(st.lists(st.integers(0, 3), max_size=9), min_size=1, max_size=4)
+
+
+@settings(max_examples=300)
+@given(
+    sessions,
+    sessions,
+    st.sampled_from([1, 2, 3, 7, 100, 999]),
+    st.sampled_from([0, -1, -2, -5, -300]),
+    st.sampled_from([0, -1, -2, -5, -300]),
+    st.sampled_from(["paper", "free"]),
+)
+def test_any_scores_agree_with_enumeration(a, b, match, mismatch, gap, border):
+    scores = {"match": match, "mismatch": mismatch, "gap": gap, "border": border}
+    expected = [[naive.sabdm_count(x, y, **scores) for y in b] for x in a]
+    assert Measure(**scores).counts(ragged(a), ragged(b)).tolist() == expected
+    assert naive.sabdm_count_by_recurrence(a[0], b[0], **scores) == expected[0][0]
+
+
+@pytest.mark.parametrize("name", MEASURES)
+@pytest.mark.parametrize("pages", [3, 60])
+def test_several_groups_of_lanes(name, pages):
+    many = naive.random_sessions(1, 135, pages, longest=14, shortest=0)
+    expected = np.float32([[naive.distance(x, y, name) for y in many] for x in many[:20]])
+    all_of, few = ragged(many), ragged(many[:20])
+    square = Measure(name).distances(all_of, all_of)
+    np.testing.assert_array_equal(square[:20], expected)
+    np.testing.assert_array_equal(square, square.T)
+    np.testing.assert_array_equal(Measure(name).distances(few, all_of), expected)
+    np.testing.assert_array_equal(Measure(name).distances(all_of, few), expected.T)
+
+
+def near_copies(length, pages):
+    rng = np.random.default_rng(length)
+    original = rng.integers(pages, size=length)
+    changed = np.where(rng.random(length) < 0.1, pages, original)
+    return original.tolist(), [original.tolist(), changed.tolist(), changed[1:].tolist()]
+
+
+# Pass 2 leaves 8 bits at 10 pages, 16 at 180, and with the large scores 32 at 2,073. Pass 1
+# leaves 8 bits at 127 pages. A count leaves its byte at 256, and NW leaves 16 bits at 103.
+@pytest.mark.parametrize("length", [9, 10, 11, 102, 103, 126, 127, 128, 179, 180, 181, 255, 256])
+def test_each_boundary_of_lane_width(length):
+    a, others = near_copies(length, pages=5)
+    sabdm = [naive.sabdm_count_by_recurrence(a, b) for b in others]
+    nw = [naive.global_alignment(a, b, 1, 0, -2)[1] for b in others]
+    assert Measure().counts(ragged([a]), ragged(others)).tolist() == [sabdm]
+    assert Measure("nw").counts(ragged([a]), ragged(others)).tolist() == [nw]
+
+
+@pytest.mark.parametrize("length", [2071, 2072, 2073, 2074, 2200])
+def test_the_boundary_of_64_bit_lanes(length):
+    a = list(range(length))
+    b = [*a[:1000], length, *a[1001:]]
+    counts = Measure(match=1000, mismatch=-1, gap=-1).counts(ragged([a]), ragged([a, b]))
+    assert counts.tolist() == [[length, length - 1]]
+
+
+def test_a_very_long_session_with_over_65536_pages():
+    long = list(range(70_000))
+    middle = long[50_000:64_795]
+    assert count(long, [page + 65_536 for page in range(4_464, 4_470)], border="free") == 0
+    assert count(long, long[-300:], border="free") == 300
+    assert count(middle, middle[:5000] + middle[5001:]) == 14_794
+
+
+def test_masks_that_outgrow_their_cache(monkeypatch):
+    many = ragged(naive.random_sessions(2, 100, pages=50, longest=30))
+    expected = Measure().counts(many, many)
+    monkeypatch.setattr(group, "_CACHE_BYTES", 1)
+    np.testing.assert_array_equal(Measure().counts(many, many), expected)
+
+
+@pytest.mark.parametrize("page", [0xD800, 0x110000])
+def test_pages_that_are_no_characters(page):
+    assert count([page, 0xDC00, 1], [page, 0xDC00], name="lcs") == 2
+
+
+def test_scores_count_by_their_proportions():
+    assert Measure(match=1, mismatch=-0.5, gap=-0.5).whole_scores == Measure().whole_scores
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"name": "cosine"},
+        {"border": "open"},
+        {"match": 0},
+        {"gap": 1},
+        {"match": float("nan")},
+        {"match": 3.14159},
+        {"name": "lcs", "match": 3},
+    ],
+)
+def test_bad_options(options):
+    with pytest.raises(InputError):
+        Measure(**options)
+
+
+def test_the_command_line_offers_every_measure():
+    assert tuple(MEASURES) == METRICS
+
+
+@pytest.mark.parametrize("shape", [(16, 16), (17, 130), (200, 31), (5, 40)])
+def test_transposed(shape):
+    counts = np.random.default_rng(0).integers(256, size=shape, dtype=np.uint8)
+    np.testing.assert_array_equal(transposed(counts), counts.T)
