@@ -1,0 +1,152 @@
+"""How good a clustering is: silhouettes, R², stability, and whether it is more than chance."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dask_seqclust.sessions.align.measures import Measure
+from dask_seqclust.sessions.medoids.swaps import find_medoids
+from dask_seqclust.sessions.ragged import Floats, Indices, Ragged
+from dask_seqclust.sessions.silhouettes import Sample, affordable
+
+SAMPLE_SIZE = 3000
+WEAK_SILHOUETTE = 0.25
+RESAMPLES = 10
+SHUFFLES = 3
+_RECLUSTERED_SIZE = 800
+# Sessions with no structure beat their own shuffles by less than this.
+_CHANCE_MARGIN = 0.03
+
+
+@dataclass(frozen=True)
+class Quality:
+    """Weighted figures over the clustered sessions, outliers left out. None is undefined.
+
+    Attributes
+    ----------
+    medoid_silhouette
+        The mean of 1 - (distance to the nearest medoid) / (distance to the next).
+    r2
+        The share of the sessions' discrepancy (their mean distance apart) that clusters explain.
+    stability
+        The mean overlap (Jaccard) of a session's cluster with its best match after resampling.
+    shuffled_silhouette
+        The silhouette that as many clusters reach with the pages shuffled among the sessions.
+    sample_size
+        The distinct sessions compared: all of them, unless `sampled`.
+    """
+
+    silhouette: float | None
+    medoid_silhouette: float | None
+    r2: float | None
+    stability: float | None
+    shuffled_silhouette: float | None
+    cluster_silhouettes: tuple[float | None, ...]
+    cluster_stabilities: tuple[float | None, ...]
+    weak_structure: bool
+    reason: str
+    sample_size: int
+    sampled: bool
+
+
+def measure_quality(
+    distinct: Ragged,
+    weights: NDArray[np.number],
+    labels: Indices,
+    medoid_rows: Indices,
+    measure: Measure,
+    seed: int,
+) -> Quality:
+    """`labels` holds a cluster for each distinct session, or -1; `medoid_rows` one for each."""
+    rng, k = np.random.default_rng(seed), len(medoid_rows)
+    labels = np.asarray(labels, np.int64)
+    sample = Sample.of(distinct, weights, measure, SAMPLE_SIZE, rng, strata=labels + 1)
+    extent = len(sample), bool(len(sample) < np.count_nonzero(weights))
+    sampled_labels = labels[sample.rows]
+    if len(np.unique(sampled_labels[sampled_labels >= 0])) < 2:
+        reason = "There is only one cluster, so there is no separation to measure."
+        return Quality(None, None, 0.0, None, None, (None,) * k, (None,) * k, True, reason, *extent)
+
+    clustered = sample.weights * (sampled_labels >= 0)
+    widths = sample.silhouettes(sampled_labels, k)
+    silhouette = float(np.average(widths, weights=clustered))
+    to_medoids = measure.distances(distinct.take(sample.rows), distinct.take(medoid_rows))
+    first, second = np.partition(to_medoids.astype(np.float64), 1)[:, :2].T
+
+    thinned = sample.thin(max(_RECLUSTERED_SIZE, 2 * k), rng)
+    stabilities = _stabilities(thinned, labels[thinned.rows], k, measure, rng)
+    sizes = np.bincount(sampled_labels + 1, sample.weights, k + 1)[1:] * ~np.isnan(stabilities)
+    shuffled = max(_shuffled_silhouette(distinct, sample, k, measure, rng) for _ in range(SHUFFLES))
+    return Quality(
+        silhouette,
+        float(np.average(1 - first / second, weights=clustered)),
+        1
+        - _discrepancy(sample, sampled_labels, k)
+        / _discrepancy(sample, sampled_labels.clip(max=0), 1),
+        float(np.average(np.nan_to_num(stabilities), weights=sizes)),
+        shuffled,
+        _plain(sample.mean_by_cluster(widths, sampled_labels, k)),
+        _plain(stabilities),
+        *_verdict(silhouette, shuffled),
+        *extent,
+    )
+
+
+def _plain(values: Floats) -> tuple[float | None, ...]:
+    return tuple(None if np.isnan(value) else float(value) for value in values)
+
+
+def _discrepancy(sample: Sample, labels: Indices, k: int) -> float:
+    """Twice the sum of squares within clusters, with distances in the place of squares."""
+    within = sample.mean_distances(labels, k)[np.arange(len(labels)), labels]
+    # Each cluster's mean over pairs, times its degrees of freedom.
+    means = sample.mean_by_cluster(np.nan_to_num(within), labels, k)
+    sizes = np.bincount(labels + 1, sample.weights, k + 1)[1:]
+    return float(np.nansum(means * np.maximum(sizes - 1, 0)))
+
+
+def _stabilities(
+    sample: Sample, labels: Indices, k: int, measure: Measure, rng: np.random.Generator
+) -> Floats:
+    """Each cluster's mean overlap with its best match when a bootstrap is clustered afresh."""
+    overlaps = []
+    for _ in range(RESAMPLES):
+        weights = sample.weights * rng.poisson(sample.repeats) / sample.repeats
+        drawn = np.flatnonzero(weights) if weights.any() else np.arange(len(sample))
+        distances = sample.distances[drawn].take(drawn, axis=1)
+        medoids = drawn[find_medoids(distances, weights[drawn], min(k, len(drawn)))]
+        both = np.zeros((k + 1, k + 1))
+        np.add.at(both, (labels + 1, sample.nearest(medoids, measure) + 1), sample.weights)
+        either = both.sum(axis=0) + both.sum(axis=1, keepdims=True) - both
+        overlaps.append((both / np.where(both > 0, either, 1))[1:, 1:].max(axis=1))
+    return np.where(np.isin(np.arange(k), labels), np.mean(overlaps, axis=0), np.nan)
+
+
+def _shuffled_silhouette(
+    distinct: Ragged, sample: Sample, k: int, measure: Measure, rng: np.random.Generator
+) -> float:
+    """Deal the pages out again, keeping their frequencies and the sessions' lengths."""
+    mean_length = np.average(distinct.lengths[sample.rows], weights=sample.weights)
+    size = min(affordable(_RECLUSTERED_SIZE, mean_length), int(sample.repeats.sum()))
+    marks = (np.arange(size) + rng.random()) * sample.weights.sum() / size
+    drawn = np.searchsorted(np.cumsum(sample.weights), marks).clip(max=len(sample) - 1)
+    sessions = distinct.take(sample.rows[drawn])
+    sessions = Ragged(rng.permutation(sessions.codes), sessions.offsets)
+    firsts, places = sessions.distinct()
+    chance = Sample.of(sessions.take(firsts), np.bincount(places), measure, _RECLUSTERED_SIZE, rng)
+    medoids = find_medoids(chance.distances, chance.weights, min(k, len(chance)))
+    labels = chance.nearest(medoids, measure)
+    return float(np.average(chance.silhouettes(labels, k), weights=chance.weights * (labels >= 0)))
+
+
+def _verdict(silhouette: float, shuffled: float) -> tuple[bool, str]:
+    opening = f"The silhouette of {silhouette:.2f} is"
+    chance = f"the {shuffled:.2f} reached with the pages shuffled among the sessions"
+    by_chance = silhouette < shuffled + _CHANCE_MARGIN
+    if silhouette < WEAK_SILHOUETTE:
+        also = f", and no real gain on {chance}" if by_chance else ""
+        return True, f"{opening} under {WEAK_SILHOUETTE}{also}: the clusters overlap."
+    if by_chance:
+        return True, f"{opening} no real gain on {chance}: chance would give such clusters."
+    return False, f"{opening} at least {WEAK_SILHOUETTE}, and above {chance}."
