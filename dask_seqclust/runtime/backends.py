@@ -1,0 +1,98 @@
+"""Starts the cluster that a config names, or joins its scheduler."""
+
+import inspect
+import pkgutil
+from collections.abc import Callable
+from contextlib import ExitStack
+from typing import Any
+
+from distributed import Client, Security
+
+from dask_seqclust.errors import InputError, JobError
+from dask_seqclust.runtime.config import EXISTING, LOCAL, ClusterConfig
+from dask_seqclust.runtime.local import local_cluster
+from dask_seqclust.runtime.locations import cause, install_advice, redacted
+
+SSH = "distributed.SSHCluster"
+# By the start of the class's name: the extra, and a module that only the extra brings.
+EXTRAS = {
+    SSH: ("ssh", "asyncssh"),
+    "dask_jobqueue": ("slurm", "dask_jobqueue"),
+    "dask_gateway": ("gateway", "dask_gateway"),
+    "dask_kubernetes": ("kubernetes", "dask_kubernetes"),
+    "dask_cloudprovider.aws": ("aws", "aiobotocore"),
+    "coiled": ("coiled", "coiled"),
+}
+_CONNECT_SECONDS = 10
+
+
+def open_client(config: ClusterConfig, stack: ExitStack) -> Client:
+    """Connect. `stack` closes the client, and the cluster if it was started here."""
+    factory, options = cluster_class(config), cluster_arguments(config)
+    try:
+        if config.cluster_class == EXISTING:
+            patience = min(config.timeout, _CONNECT_SECONDS)
+            client: Client = stack.enter_context(Client(**{"timeout": patience} | options))
+            return client
+        if config.cluster_class == LOCAL:
+            cluster = stack.enter_context(local_cluster(**options))
+        else:
+            cluster = factory(**options)
+            stack.callback(cluster.close)
+        if isinstance(config.workers, tuple):
+            cluster.adapt(minimum=config.least_workers, maximum=config.most_workers)
+        elif config.workers and config.cluster_class != LOCAL:
+            cluster.scale(config.workers)
+        client = stack.enter_context(cluster.get_client())
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{config.source}: {cause(error)}") from error
+    except Exception as error:  # each back end has errors of its own
+        if config.cluster_class != EXISTING:
+            raise JobError(f"{config.source}: the cluster did not start: {cause(error)}") from error
+        raise JobError(
+            f"no Dask scheduler answers at {redacted(options.get('address', config.source))} "
+            f"({cause(error.__cause__ or error)}); check the address, and any certificates"
+        ) from error
+    return client
+
+
+def cluster_class(config: ClusterConfig) -> Callable[..., Any]:
+    name = config.cluster_class
+    extra, module = next((EXTRAS[key] for key in EXTRAS if name.startswith(key)), (None, None))
+    try:
+        if module:
+            pkgutil.resolve_name(module)
+    except ImportError:
+        advice = install_advice(str(extra))
+        raise InputError(f"{config.source}: {name} needs {module}; {advice}") from None
+    try:
+        found: Callable[..., Any] = pkgutil.resolve_name(name)
+    except (ImportError, AttributeError, ValueError) as error:
+        raise InputError(f'{config.source}: cannot import "{name}": {cause(error)}') from None
+    # A file that could name any function could run any command.
+    if name not in (SSH, EXISTING) and not (inspect.isclass(found) and hasattr(found, "scale")):
+        raise InputError(f'{config.source}: "{name}" is no Dask cluster class')
+    return found
+
+
+def cluster_arguments(config: ClusterConfig) -> dict[str, Any]:
+    """The config's options, over defaults that are safer than the class's own."""
+    name, options = config.cluster_class, dict(config.options)
+    if isinstance(options.get("security"), dict):
+        try:
+            options["security"] = Security(**options["security"])
+            options["security"].get_connection_args("client")
+        except (OSError, TypeError, ValueError) as error:
+            raise InputError(
+                f"{config.source}: security: {cause(error)}; check its keys and the files they name"
+            ) from None
+    if name == SSH or name.startswith("dask_jobqueue"):
+        private = {"dashboard_address": "127.0.0.1:8787"}
+        options["scheduler_options"] = private | (options.get("scheduler_options") or {})
+    if name == LOCAL and config.workers:
+        options["n_workers"] = config.least_workers
+    if name == SSH and config.workers:
+        raise InputError(f"{config.source}: hosts sets the size of an SSH cluster; remove workers")
+    if name == EXISTING and not (options.get("address") or options.get("scheduler_file")):
+        raise InputError(f"{config.source}: names no scheduler; give its address")
+    return options
