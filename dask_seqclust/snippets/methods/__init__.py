@@ -1,0 +1,11 @@
+"""The table of methods. A method takes one query's results, the query and the settings."""
+
+from collections.abc import Callable, Sequence
+
+from dask_seqclust.snippets.methods.suffixes import ssnc, stc
+from dask_seqclust.snippets.results import Clustering, Result, Settings
+
+Method = Callable[[Sequence[Result], str, Settings], Clustering]
+
+METHODS: dict[str, Method] = {"ssnc": ssnc, "stc": stc}
+DEFAULT_METHOD = "ssnc"

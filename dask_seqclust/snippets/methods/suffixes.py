@@ -1,0 +1,29 @@
+"""The two methods that cluster by shared phrases alone: the paper's SSNC, and classic STC."""
+
+from collections.abc import Sequence
+
+from dask_seqclust.snippets.base_clusters import (
+    final_clusters,
+    merge_contained,
+    merge_overlapping,
+    pruned_phrases,
+    shared_phrases,
+)
+from dask_seqclust.snippets.meanings import meaning_key, stem_key
+from dask_seqclust.snippets.net import build_net
+from dask_seqclust.snippets.pruning import compact, prune
+from dask_seqclust.snippets.results import Clustering, Result, Settings
+from dask_seqclust.snippets.text import clean
+
+
+def ssnc(results: Sequence[Result], query: str, settings: Settings) -> Clustering:
+    """Semantic suffix net clustering (Janruang and Guha, 2012)."""
+    net = build_net(clean(results, query, settings, meaning_key(settings.language)))
+    bases = list(pruned_phrases(compact(prune(net))))
+    return final_clusters(merge_contained(bases), net, settings)
+
+
+def stc(results: Sequence[Result], query: str, settings: Settings) -> Clustering:
+    """Suffix tree clustering (Zamir and Etzioni, 1998)."""
+    trie = build_net(clean(results, query, settings, stem_key(settings.language)))
+    return final_clusters(merge_overlapping(shared_phrases(trie)), trie, settings)

@@ -1,0 +1,63 @@
+"""The generalized suffix net: a trie of all suffixes of the results' clauses, with suffix links."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from dask_seqclust.snippets.text import BREAK, Words
+
+# No longer phrase scores, or makes a label.
+LONGEST_PHRASE = 5
+
+
+@dataclass(eq=False, slots=True)
+class Node:
+    """A phrase. It stands at the positions `starts` of the words, in the results `members`.
+
+    `link` is the suffix link: the node of the same phrase without its first word.
+    """
+
+    phrase: tuple[str, ...]
+    starts: list[int]
+    members: frozenset[int]
+    link: "Node | None" = None
+    children: "dict[str, Node]" = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Net:
+    """`nodes` has all but the root, shorter phrases first, and then in order of appearance."""
+
+    words: Words
+    root: Node
+    nodes: list[Node]
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """The number of nodes, and of the root's branches."""
+        return len(self.nodes), len(self.root.children)
+
+
+def build_net(words: Words, depth: int = LONGEST_PHRASE, shared_by: int = 1) -> Net:
+    """The net of the phrases of up to `depth` words that are in `shared_by` results or more.
+
+    Over stems, and with its links unused, it is the suffix trie of STC.
+    """
+    keys, owner = words.keys, words.owners.__getitem__
+    root = Node((), list(range(len(keys))), frozenset(range(words.results)))
+    nodes = [root]
+    # The list grows a level at a time, so a link's target is there before the link is made.
+    for node in nodes:
+        length = len(node.phrase)
+        if length == depth:
+            break
+        continuations = defaultdict(list)
+        for start in node.starts:
+            continuations[keys[start + length]].append(start)
+        continuations.pop(BREAK, None)
+        for key, starts in continuations.items():
+            if len(starts) < shared_by or len(members := frozenset(map(owner, starts))) < shared_by:
+                continue
+            link = node.link.children[key] if node.link else root
+            node.children[key] = child = Node((*node.phrase, key), starts, members, link)
+            nodes.append(child)
+    return Net(words, root, nodes[1:])
