@@ -14,7 +14,7 @@ _JOINT = "\x1f"
 csv.field_size_limit(max(csv.field_size_limit(), 2**24))
 
 
-def split_cells(lines: pl.Series, separator: str) -> pl.DataFrame:
+def split_cells(lines: pl.Series, separator: str, multiline: bool = True) -> pl.DataFrame:
     """A row for each record: the `line` where it starts, counted from 0, and its `cells`."""
     if not lines.str.contains('"', literal=True).any():
         return lines.str.split(separator).to_frame("cells").with_row_index("line")
@@ -22,7 +22,7 @@ def split_cells(lines: pl.Series, separator: str) -> pl.DataFrame:
     starts, records, at = [], [], 0
     while at < len(texts):
         first = at
-        rest = map(texts.__getitem__, range(first, len(texts)))
+        rest = map(texts.__getitem__, range(first, len(texts) if multiline else first + 1))
         reader = csv.reader(rest, delimiter=separator, skipinitialspace=True, strict=True)
         try:
             for cells in reader:

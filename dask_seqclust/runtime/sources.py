@@ -4,6 +4,7 @@ import atexit
 import bz2
 import glob
 import gzip
+import io
 import lzma
 import os
 import re
@@ -19,6 +20,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from dask_seqclust.errors import InputError
+from dask_seqclust.runtime.locations import cause, file_system, is_url, redacted
 
 _ZIP = b"PK\x03\x04"
 _DECOMPRESSORS: dict[bytes, Callable[..., Any]] = {
@@ -40,7 +42,12 @@ class Source:
 
     @property
     def remote(self) -> bool:
-        return _is_url(self.location)
+        return is_url(self.location)
+
+    @property
+    def seekable(self) -> bool:
+        """Whether reading can start anywhere. Not every web server allows it."""
+        return not (self.packed or _is_web(self.location))
 
     @property
     def suffix(self) -> str:
@@ -60,11 +67,17 @@ class Source:
         with self.open() as stream:
             return stream.read(limit)
 
+    def with_random_access(self, stream: IO[bytes]) -> IO[bytes]:
+        """For formats that keep their index at the end."""
+        return io.BytesIO(stream.read()) if _is_web(self.location) else stream
+
     def _stored(self, stack: ExitStack) -> IO[bytes]:
         stream = stack.enter_context(_open(self.location))
         if self.member is None:
             return stream
-        return stack.enter_context(stack.enter_context(zipfile.ZipFile(stream)).open(self.member))
+        return stack.enter_context(
+            zipfile.ZipFile(self.with_random_access(stream)).open(self.member)
+        )
 
     def _magic(self) -> bytes:
         with ExitStack() as stack:
@@ -74,13 +87,13 @@ class Source:
 def find_sources(inputs: str | os.PathLike[str] | Iterable[Any]) -> list[Source]:
     """The files that `inputs` name, each once, without empty ones. At least one, or an error."""
     given = [inputs] if isinstance(inputs, str | os.PathLike) else list(inputs)
-    named = [os.fspath(entry) if isinstance(entry, os.PathLike) else entry for entry in given]
-    if not named or not all(isinstance(entry, str) for entry in named):
+    if not given or not all(isinstance(entry, str | os.PathLike) for entry in given):
         raise InputError('the input must be paths, globs, URLs, "-" for standard input, or a table')
+    named = [os.fspath(entry).removeprefix("file://") for entry in given]
     found: dict[str, Source] = {}
     for entry in named:
         with _explained(printable(entry)):
-            for source in _remote_files(entry) if _is_url(entry) else _local_files(entry):
+            for source in _remote_files(entry) if is_url(entry) else _local_files(entry):
                 found.setdefault(source.location, source)
     sources = [part for source in found.values() for part in _unpacked(source) if part.read(1)]
     if not sources:
@@ -90,19 +103,19 @@ def find_sources(inputs: str | os.PathLike[str] | Iterable[Any]) -> list[Source]
 
 def printable(location: str) -> str:
     """A path or URL without its user, password and query, any of which may be a credential."""
-    if not _is_url(location):
-        return "standard input" if location == "-" else location
-    return re.sub(r"(?<=://)[^?]*@", "", re.sub(r"\?[^@]*=.*", "", location)).partition("?")[0]
+    if is_url(location):
+        return redacted(location)
+    return "standard input" if location == "-" else location
 
 
-def _is_url(location: str) -> bool:
-    return bool(re.match(r"[\w+:]+://", location)) and not location.startswith("file://")
+def _is_web(location: str) -> bool:
+    return location.startswith(("http://", "https://"))
 
 
 def _local_files(entry: str) -> list[Source]:
     if entry == "-":
         return [_spooled(printable(entry), sys.stdin.buffer)]
-    path = Path(entry.removeprefix("file://")).expanduser()
+    path = Path(entry).expanduser()
     if path.exists() and not (path.is_file() or path.is_dir()):
         with path.open("rb") as pipe:
             return [_spooled(entry, pipe)]
@@ -118,11 +131,9 @@ def _local_files(entry: str) -> list[Source]:
 
 
 def _remote_files(url: str) -> list[Source]:
-    import fsspec
-
-    system, path = fsspec.core.url_to_fs(url)
+    system, path = file_system(url)
     # On the web, "?" starts a query and a folder is a page of links.
-    if url.startswith("http") or not (glob.has_magic(path) or system.isdir(path)):
+    if _is_web(url) or not (glob.has_magic(path) or system.isdir(path)):
         return [Source(printable(url), url, system.size(path))]
     fixed = re.sub(r"[^/]*[*?\[].*", "", path).rstrip("/")
     listing = (system.glob if glob.has_magic(path) else system.find)(path, detail=True)
@@ -149,7 +160,8 @@ def _spooled(name: str, pipe: IO[bytes]) -> Source:
 def _unpacked(source: Source) -> list[Source]:
     magic = source.read(10)
     if magic.startswith(_ZIP):
-        with source.open() as stream, zipfile.ZipFile(stream) as archive:
+        with source.open() as stream:
+            archive = zipfile.ZipFile(source.with_random_access(stream))
             members = {entry.filename: entry for entry in archive.infolist() if not entry.is_dir()}
         if "[Content_Types].xml" not in members:  # a workbook is a zip archive too
             return [
@@ -167,12 +179,12 @@ def _decompressor(magic: bytes) -> Callable[..., Any] | None:
 
 
 def _open(location: str) -> IO[bytes]:
-    if not _is_url(location):
+    if not is_url(location):
         return Path(location).open("rb")
-    import fsspec
-
-    system, path = fsspec.core.url_to_fs(location)
-    stream: IO[bytes] = system.open(path, "rb")
+    system, path = file_system(location)
+    if _is_web(location):
+        return io.BufferedReader(system.open(path, "rb", block_size=0))
+    stream: IO[bytes] = system.open(path, "rb", block_size=2**20)
     return stream
 
 
@@ -194,8 +206,5 @@ def _explained(name: str) -> Iterator[None]:
         raise InputError(f"{name}: no such file") from None
     except (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, gzip.BadGzipFile):
         raise InputError(f"{name}: the archive is truncated or damaged; fetch it again") from None
-    # Each file system has errors of its own, and their text may quote a URL's credentials.
-    except Exception as error:
-        cause = re.sub(r"\w+://\S+", lambda url: printable(url[0]), str(error).partition("\n")[0])
-        cause = getattr(error, "strerror", None) or cause or type(error).__name__
-        raise InputError(f"{name}: cannot be read ({cause})") from None
+    except Exception as error:  # each file system and parser has errors of its own
+        raise InputError(f"{name}: cannot be read ({cause(error)})") from None

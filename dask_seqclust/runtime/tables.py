@@ -1,6 +1,5 @@
 """Tables as people save them (CSV, TSV, JSON lines, xlsx, Parquet), read as columns of text."""
 
-import io
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -106,7 +105,7 @@ def parquet_batches(source: Source, names: Sequence[str] | None = None) -> Itera
     import pyarrow.parquet
 
     with source.open() as stream:
-        file = pyarrow.parquet.ParquetFile(io.BytesIO(stream.read()) if source.packed else stream)
+        file = pyarrow.parquet.ParquetFile(source.with_random_access(stream))
         columns = None if names is None else holders(file.schema_arrow.names, names)
         if not file.metadata.num_rows:
             yield pl.DataFrame(file.schema_arrow.empty_table())

@@ -28,13 +28,18 @@ def encoding_of(data: bytes, name: str, given: str | None = None) -> str:
     return codecs.lookup(min(fitting, key=_ENCODINGS.index)).name
 
 
+def is_wide(encoding: str | None) -> bool:
+    """Whether a line break is more than one byte, so that the bytes cannot be cut at it."""
+    return (encoding or "").startswith(("utf-16", "utf-32"))
+
+
 def decode(data: bytes, name: str, encoding: str | None = None) -> str:
     return data.decode(encoding_of(data, name, encoding), "replace").removeprefix("\ufeff")
 
 
 def split_lines(data: bytes, name: str, encoding: str | None = None) -> pl.Series:
     """The lines of `data`, whatever ends them, without NULs and byte-order marks."""
-    if not data.isascii() or (encoding or "").startswith(("utf-16", "utf-32")):
+    if not data.isascii():
         data = decode(data, name, encoding).replace("\ufeff", "").encode()
     if b"\r" in data:
         data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")

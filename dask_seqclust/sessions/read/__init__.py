@@ -1,17 +1,8 @@
-"""Reads sessions from files."""
+"""Reads access logs, event tables and ready sequences into sessions."""
 
-from pathlib import Path
+from dask_seqclust.sessions.read.account import describe_reading
+from dask_seqclust.sessions.read.naming import page_names
+from dask_seqclust.sessions.read.options import MAX_SESSION_PAGES
+from dask_seqclust.sessions.read.reader import read_sessions
 
-import fsspec
-
-from dask_seqclust.sessions.collection import Sessions, as_sessions
-
-
-def read_sessions(source: str | Path) -> Sessions:
-    """Read a session a line, with pages separated by spaces or commas."""
-    with fsspec.open(str(source), "rt", compression="infer") as file:
-        lines = [line.strip() for line in file if line.strip()]
-    if lines[0].startswith("%"):
-        names = lines[1].split()
-        return as_sessions([names[int(page) - 1] for page in line.split()] for line in lines[3:])
-    return as_sessions(line.replace(",", " ").split() for line in lines)
+__all__ = ["MAX_SESSION_PAGES", "describe_reading", "page_names", "read_sessions"]

@@ -1,0 +1,119 @@
+"""What the columns of logs and event tables are usually called."""
+
+from dataclasses import dataclass, field
+
+# Best first. Letter case and punctuation do not count, nor does what a nested field lies in.
+_NAMES = {
+    "page": """page page_location page_url page_urlpath page_path current_url request_uri
+        client_request_uri request_url url_original url uri_stem cs_uri_stem cs_uri request_path
+        client_request_path uri url_path path pathname full_url page_path_and_screen_class
+        page_name pagename screen_name page_id page_title webpage location href""",
+    "request": "request request_line",
+    "event": "event_name event_type event",
+    "activity": "action activity event_action item item_id state",
+    "time": """timestamp event_timestamp event_time derived_tstamp start_utc ts msec time_iso8601
+        time_local datetime date_time event_datetime time edge_start_timestamp time_stamp
+        timestamp_utc time_utc timestamp_ms timestamp_micros time_ms ts_ms epoch epoch_ms unix_time
+        unix_timestamp created_at occurred_at visited_at viewed_at event_ts hit_time visit_time
+        view_time click_time server_time start_time start_local collector_tstamp received_at
+        time_generated date_hour_minute request_time zeitstempel zeit uhrzeit""",
+    "date": "date event_date visit_date day datum",
+    "step": "step step_number seq sequence sequence_number position hit_number event_index",
+    "visitor": """user_pseudo_id anonymous_id visitor_id full_visitor_id domain_userid distinct_id
+        user_id userid uid user visitor client_id device_id cookie_id customer_id customer
+        username member_id account_id person_id cid id_visitor client""",
+    "session": """session_id session sid ga_session_id domain_sessionid visit_id id_visit
+        session_key session_uuid user_session session_number visit case_id journey_id""",
+    "client": """client_ip c_ip remote_ip remote_addr remote_address client_host client_addr
+        client_address ip ip_address ip_addr source_ip src_ip user_ip remote_host remote client
+        downstream_remote_address""",
+    "forwarded": """x_forwarded_for http_x_forwarded_for request_x_forwarded_for cs_x_forwarded_for
+        forwarded_for xff cf_connecting_ip http_cf_connecting_ip x_real_ip http_x_real_ip""",
+    "agent": """user_agent http_user_agent cs_user_agent request_user_agent user_agent_original
+        client_request_user_agent agent ua""",
+    "host": """x_host_header cs_host request_host client_request_host http_host page_urlhost host
+        vhost virtual_host server_name authority url_domain hostname domain s_sitename""",
+    "query": "cs_uri_query query_string url_query page_urlquery args",
+    "fragment": "page_urlfragment url_fragment",
+    "method": "method request_method http_method cs_method client_request_method verb",
+    "status": """downstream_status edge_response_status sc_status elb_status_code status status_code
+        http_status response_status response_code response code""",
+}
+NAMES = {role: names.split() for role, names in _NAMES.items()}
+
+
+@dataclass(frozen=True)
+class Vendor:
+    """An analytics export. A role's value is that of the first of its columns that has one."""
+
+    name: str
+    marks: tuple[str, ...]  # columns by which it is known
+    roles: dict[str, tuple[str, ...]]
+    no_session: tuple[str, ...] = field(default=())
+
+
+def _within(holder: str, *names: str) -> tuple[str, ...]:
+    return tuple(f"{holder}.{name}" for name in names)
+
+
+VENDORS = (
+    Vendor(
+        "GA4 export",
+        ("user_pseudo_id", "event_name"),
+        {
+            "page": _within("event_params", "page_location", "page_path", "firebase_screen"),
+            "event": ("event_name",),
+            "time": ("event_timestamp",),
+            "visitor": ("user_pseudo_id",),
+            "session": ("event_params.ga_session_id",),
+            "step": ("batch_event_index",),
+        },
+    ),
+    Vendor(
+        "Amplitude export",
+        ("event_type", "event_time", "device_id"),
+        {
+            "page": _within(
+                "event_properties",
+                *(f"[Amplitude] Page {part}" for part in ("Location", "URL", "Path")),
+                "[Amplitude] Screen Name",
+            ),
+            "event": ("event_type",),
+            "time": ("event_time",),
+            "visitor": ("device_id", "user_id", "amplitude_id"),
+            "session": ("session_id",),
+            "event_id": ("$insert_id", "uuid"),
+        },
+        no_session=("-1",),
+    ),
+    Vendor(
+        "Mixpanel export",
+        ("distinct_id", "time"),
+        {
+            "page": _within("properties", "$current_url", "current_url_path"),
+            "visitor": ("properties.distinct_id",),
+            "event_id": ("properties.$insert_id",),
+        },
+    ),
+    Vendor(
+        "Snowplow export",
+        ("domain_userid",),
+        {
+            "page": ("page_url", "page_urlpath"),
+            "event": ("event_name", "event"),
+            "time": ("derived_tstamp", "dvce_created_tstamp", "collector_tstamp"),
+            "visitor": ("domain_userid", "user_id", "network_userid"),
+            "session": ("domain_sessionid", "domain_sessionidx"),
+            "event_id": ("event_id",),
+        },
+    ),
+)
+
+# Snowplow's enriched events come as 131 tab-separated fields with no header.
+_SNOWPLOW_FIELDS = {
+    0: "app_id", 1: "platform", 3: "collector_tstamp", 4: "dvce_created_tstamp", 5: "event",
+    6: "event_id", 12: "user_id", 15: "domain_userid", 17: "network_userid", 18: "geo_country",
+    29: "page_url", 35: "page_urlpath", 77: "useragent", 123: "domain_sessionid",
+    124: "derived_tstamp", 126: "event_name",
+}  # fmt: skip
+SNOWPLOW_COLUMNS = tuple(_SNOWPLOW_FIELDS.get(at, f"column {at + 1}") for at in range(131))

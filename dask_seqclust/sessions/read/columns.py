@@ -1,0 +1,174 @@
+"""Decides which of a table's columns plays which role."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+import polars as pl
+
+from dask_seqclust.errors import InputError
+from dask_seqclust.sessions.read.addresses import ADDRESS
+from dask_seqclust.sessions.read.column_names import NAMES, VENDORS, Vendor
+from dask_seqclust.sessions.read.options import COLUMN_OPTIONS, Options
+
+Roles = dict[str, tuple[str, ...]]
+METHODS = "GET|POST|HEAD|PUT|DELETE|PATCH|OPTIONS|CONNECT|TRACE|PROPFIND"
+# These names are also used for other things, so their values must bear them out.
+_VALUES = {
+    "request": rf"^({METHODS}) ",
+    "method": rf"(?i)^({METHODS})$",
+    "status": r"^[0-5][0-9]{2}\b",
+    "step": r"^[0-9]+$",
+    "date": r"[0-9]{2}",
+    "time": r"[0-9]",
+    "forwarded": ADDRESS,
+}
+_CLIENT_VALUES = rf"^{ADDRESS}$"
+
+
+@dataclass(frozen=True)
+class Columns:
+    roles: Roles
+    vendor: Vendor | None = None
+
+
+class MissingColumnError(InputError):
+    """A table lacks a role. It may be no table at all."""
+
+
+@lru_cache(maxsize=4096)
+def plain(name: str) -> str:
+    """A name without case, punctuation or a unit in brackets: "Time (UTC)" is "time"."""
+    return re.sub(r"[\W_]+", "", re.sub(r" [(\[].*[)\]]$", "", name).lower())
+
+
+_KNOWN = {plain(name) for names in NAMES.values() for name in names} | {"pages", "start"}
+
+
+def is_known(name: str, options: Options) -> bool:
+    given = (getattr(options, option) for option in COLUMN_OPTIONS)
+    return plain(name) in _KNOWN or plain(name) in map(plain, filter(None, given))
+
+
+def matching(wanted: Iterable[str], columns: Sequence[str]) -> list[str]:
+    """The columns that go by one of the `wanted` names, in that order, the least nested first."""
+    called: dict[str, list[str]] = {}
+    for column in sorted(columns, key=lambda column: column.count(".")):
+        parts = column.split(".")
+        for depth in range(len(parts)):
+            called.setdefault(plain(".".join(parts[depth:])), []).append(column)
+    return [column for name in wanted for column in called.get(plain(name), [])]
+
+
+def named_roles(columns: Sequence[str]) -> dict[str, str]:
+    """Each role's column, by names alone."""
+    return {role: found[0] for role, names in NAMES.items() if (found := matching(names, columns))}
+
+
+def given_column(wanted: str, columns: Sequence[str], name: str) -> str:
+    if found := [wanted] if wanted in columns else matching([wanted], columns):
+        return found[0]
+    raise MissingColumnError(f'{name}: no column "{wanted}" among {_listed(columns)}')
+
+
+def find_columns(sample: pl.DataFrame, options: Options, name: str, records: bool) -> Columns:
+    """The roles in a table that starts with `sample`. `records` says that it is JSON."""
+    columns = [column for column in sample.columns if sample[column].dtype == pl.String]
+    roles: Roles = {}
+    for role, names in NAMES.items():
+        found = matching(names, columns)
+        fitting = [column for column in found if _fits(role, sample[column])]
+        # A sparse column may be empty throughout the sample.
+        if chosen := fitting or (found if role in ("forwarded", "query", "agent") else []):
+            roles[role] = (chosen[0],)
+    marked = (v for v in VENDORS if all(matching([mark], columns) for mark in v.marks))
+    vendor = next(marked, None)
+    if vendor:
+        roles = _vendor_roles(vendor, roles, columns)
+    _settle_visitor(roles, sample, records)
+    for option, role in COLUMN_OPTIONS.items():
+        if (wanted := getattr(options, option)) == "none":
+            roles.pop(role, None)
+        elif wanted:
+            roles[role] = (given_column(wanted, columns, name),)
+    _settle_page(roles, options)
+    _settle_time(roles, sample, options, keeps_step=vendor is not None and "step" in vendor.roles)
+    for needed, any_of in (
+        ("page", {"page", "request"}),
+        ("visitor", {"visitor", "client", "forwarded", "session"}),
+        ("time", {"time", "session"}),
+    ):
+        if not any_of & roles.keys():
+            other = "" if needed == "page" else ", or the sessions with --session-column"
+            raise MissingColumnError(
+                f"{name}: no {needed} column among {_listed(columns)}; "
+                f"name it with --{needed}-column{other}"
+            )
+    return Columns(roles, vendor)
+
+
+def _fits(role: str, column: pl.Series) -> bool:
+    values = column.drop_nulls()
+    values = values.filter(values != "-")
+    pattern = _CLIENT_VALUES if (role, plain(column.name)) == ("client", "client") else None
+    if pattern := pattern or _VALUES.get(role):
+        return 2 * int(values.str.contains(pattern).sum()) > len(values)
+    return not values.is_empty()
+
+
+def _vendor_roles(vendor: Vendor, usual: Roles, columns: Sequence[str]) -> Roles:
+    roles = {role: found for role, found in usual.items() if role not in ("client", "forwarded")}
+    holders = {column.partition(".")[0] for column in columns}
+    for role, names in vendor.roles.items():
+        found = []
+        for name in names:
+            holder, dot, inner = name.rpartition(".")
+            flat = [column for column in matching([inner], columns) if "." not in column]
+            # A nested field may first appear after the sample.
+            found += flat[:1] or ([name] if dot and holder in holders else [])
+        fallback = usual.get(role, ()) if role == "page" or not found else ()
+        if chosen := tuple(dict.fromkeys([*found, *fallback])):
+            roles[role] = chosen
+    return roles
+
+
+def _settle_visitor(roles: Roles, sample: pl.DataFrame, records: bool) -> None:
+    if not roles.keys() & {"client", "visitor"} and plain(roles.get("host", ("",))[0]) == "host":
+        requests = roles.keys() & {"method", "status", "request"}
+        if requests or "session" not in roles:
+            roles["client"] = roles.pop("host")  # the common log format's name for the client
+    if "visitor" in roles and "client" in roles:
+        users = sample[roles["visitor"][0]]
+        mostly_known = (users != "-").sum() >= 0.9 * len(users)
+        server_log = records and roles.keys() & {"method", "status", "request"}
+        if server_log or not mostly_known or roles["visitor"] == roles["client"]:
+            del roles["visitor"]
+
+
+def _settle_page(roles: Roles, options: Options) -> None:
+    activity = roles.pop("activity", None)
+    if options.page_column:
+        roles.pop("request", None)
+    if not roles.keys() & {"page", "request"} and (names := roles.get("event", activity)):
+        roles["page"] = names
+    if roles.get("event") == roles.get("page") and not options.events:
+        roles.pop("event", None)
+
+
+def _settle_time(roles: Roles, sample: pl.DataFrame, options: Options, keeps_step: bool) -> None:
+    date = roles.pop("date", None)
+    if date and "time" not in roles and options.time_column != "none":
+        roles["time"] = date
+    elif date and "time" in roles and roles["time"][0] in sample.columns:
+        # A workbook gives a time of day the date of its calendar's start.
+        clock = sample[roles["time"][0]].str.contains(r"^(1899-12-3. )?[0-9]{1,2}:[0-9]{2}")
+        if clock.any():
+            roles["date"] = date
+    if "time" in roles and roles["time"] != date and not keeps_step:
+        roles.pop("step", None)
+
+
+def _listed(columns: Sequence[str]) -> str:
+    shown = ", ".join(f'"{column[:30]}"' for column in columns[:12])
+    return shown + (f" and {len(columns) - 12} more" if len(columns) > 12 else "")

@@ -1,0 +1,122 @@
+"""The last steps of reading: grouped pages, the table of sessions, and the summary."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from dask_seqclust.sessions.collection import Sessions
+from dask_seqclust.sessions.ragged import Ragged
+from dask_seqclust.sessions.read import grouping
+from dask_seqclust.sessions.read.graph import Reading
+from dask_seqclust.sessions.read.layout import KEPT, Layout
+from dask_seqclust.sessions.read.options import MAX_SESSION_PAGES, Learned, Options, to_rules
+
+
+def finish(reading: Reading, layouts: Sequence[Layout], options: Options) -> Sessions:
+    sessions, learned = _grouped(reading.sessions, layouts[0], options, reading.learned)
+    assert reading.sessions.table is not None
+    table = _table(reading.sessions.table, len(sessions), layouts, options)
+    lengths = pl.Series(sessions.distinct.lengths)
+    reason = pl.when(lengths > MAX_SESSION_PAGES).then(pl.lit("too-long"))
+    reason = reason.when(lengths < options.min_length).then(pl.lit("too-short"))
+    reasons = pl.select(reason=reason).to_series().gather(sessions.rows)
+    summary = {
+        "format": " and ".join(dict.fromkeys(layout.format for layout in layouts)),
+        "files": len(layouts),
+        "columns": {role: " or ".join(names) for role, names in layouts[0].roles.items()},
+        **reading.account,
+        **_page_summary(sessions, options, learned),
+        "sessions": len(sessions),
+        "set_aside": dict(sorted(reasons.drop_nulls().value_counts().rows())),
+        "notes": list(reading.notes),
+    }
+    rules = to_rules(options, learned)
+    return replace(sessions, table=table.with_columns(reasons), reading=summary, rules=rules)
+
+
+def _grouped(
+    sessions: Sessions, layout: Layout, options: Options, learned: Learned
+) -> tuple[Sessions, Learned]:
+    names: Sequence[str] = sessions.pages
+    learns = learned.id_parents is None
+    if layout.kind == "saved" and learns:  # they were grouped and masked when they were saved
+        names, _ = grouping.group_pages(names, replace(options, keep_tokens=True), learned)
+        learned = grouping.groups_in(names, learned)
+    elif grouping.are_paths(names, learned).any():
+        seen = grouping.visits(sessions) if learns else None
+        names, learned = grouping.group_pages(names, options, learned, seen)
+    else:
+        learned = replace(learned, id_parents=learned.id_parents or [])
+    if tuple(names) != sessions.pages:
+        sessions = Sessions.from_codes(names, sessions.distinct, sessions.rows)
+    if options.collapse_repeats:
+        sessions = Sessions.from_codes(sessions.pages, _collapsed(sessions.distinct), sessions.rows)
+    return sessions, learned
+
+
+def _collapsed(coded: Ragged) -> Ragged:
+    stays = np.diff(coded.codes, prepend=-1) != 0
+    stays[coded.offsets[:-1]] = True
+    return Ragged(coded.codes[stays], np.concatenate([[0], np.cumsum(stays)])[coded.offsets])
+
+
+def _table(
+    found: pl.DataFrame, count: int, layouts: Sequence[Layout], options: Options
+) -> pl.DataFrame:
+    known = {name: found[name] for name in found.columns if found[name].null_count() < count}
+    columns = {"session": pl.int_range(count, eager=True)}
+    hidden = any(layout.by_address for layout in layouts) and not options.keep_visitors
+    if hidden and "who" in known:
+        columns["visitor"] = _numbered(known["who"])
+    elif "visitor" in known:
+        columns["visitor"] = known["visitor"]
+    # In a server's log, a session's id is a cookie, and as good as a password.
+    if "session" in known and not (hidden and any(layout.served for layout in layouts)):
+        columns["session"] = _session_ids(known["session"], columns.get("visitor"))
+    if layouts[0].kind == "saved":
+        columns = {name: _as_saved(column) for name, column in columns.items()}
+    if "start" in known:
+        columns["start"] = known["start"].cast(pl.Datetime("us", "UTC"))
+    if "duration" in known:
+        columns["duration"] = known["duration"]
+    return pl.DataFrame(columns | {name: found[KEPT + name] for name in options.keep_columns})
+
+
+def _numbered(values: pl.Series) -> pl.Series:
+    """Numbers in order of first appearance. Unlike a hash, they cannot be traced back."""
+    distinct = values.drop_nulls().unique(maintain_order=True)
+    numbers = pl.int_range(len(distinct), eager=True)
+    return values.replace_strict(distinct, numbers, default=None, return_dtype=pl.Int64)
+
+
+def _session_ids(ids: pl.Series, visitors: pl.Series | None) -> pl.Series:
+    """The table's own ids. One that is missing or shared is qualified, to make each distinct."""
+    own, visitor = pl.col("id"), pl.col("visitor").cast(pl.String)
+    frame = pl.DataFrame({"id": ids, "visitor": visitors})
+    qualified = pl.concat_str(visitor, own, separator="/", ignore_nulls=True)
+    frame = frame.with_columns(
+        id=pl.when(own.is_null() | own.is_duplicated()).then(qualified).otherwise(own)
+    )
+    counted = pl.format("{}/{}", own, own.cum_count().over("id"))
+    return frame.select(pl.when(own.is_duplicated()).then(counted).otherwise(own)).to_series()
+
+
+def _as_saved(column: pl.Series) -> pl.Series:
+    """Our own numbers become numbers again. Other ids stay text."""
+    numbers = _numbered(column)
+    return numbers if numbers.cast(pl.String).equals(column) else column
+
+
+def _page_summary(sessions: Sessions, options: Options, learned: Learned) -> dict[str, Any]:
+    sites = learned.sites or []
+    routes = (learned.routes or {}) if options.keep_query is None else {}
+    groups = [f"{parent}/:id" for parent in learned.id_parents or []]
+    return {
+        "sites": sites if len(sites) > 1 and not options.merge_sites else [],
+        "routes": [f"{path}?{name}" for path, names in routes.items() for name in names],
+        "grouping": sorted(groups + [f"{parent}/*" for parent in learned.rare_parents]),
+        "masked_pages": sum(":email" in page or ":token" in page for page in sessions.pages),
+    }

@@ -1,0 +1,176 @@
+"""The tasks of reading: chunks to events, events to their visitor's part, parts to sessions."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from math import ceil
+from operator import getitem
+
+import numpy as np
+import polars as pl
+from dask.delayed import Delayed
+
+from dask_seqclust.errors import InputError
+from dask_seqclust.runtime.tasks import TaskGroup, gather
+from dask_seqclust.sessions.collection import Sessions
+from dask_seqclust.sessions.read import routing, sequences, sessionize
+from dask_seqclust.sessions.read.account import Tally, settle
+from dask_seqclust.sessions.read.batches import join_batches
+from dask_seqclust.sessions.read.events import Events, Findings, read_events
+from dask_seqclust.sessions.read.inputs import start_reading
+from dask_seqclust.sessions.read.options import Learned, Options
+from dask_seqclust.sessions.read.sniffing import Input
+
+PART_EVENTS = 400_000  # some 100 MB while they are sorted
+_MOST_PARTS = 256  # the shuffle has this many tasks, squared
+
+
+@dataclass(frozen=True)
+class Reading:
+    """Sessions whose pages are not yet grouped, with an account of the lines."""
+
+    sessions: Sessions
+    account: dict[str, object]
+    learned: Learned
+    notes: tuple[str, ...] = ()
+
+
+def read_ready(inputs: Sequence[Input], options: Options, learned: Learned) -> Reading:
+    read = sequences.read_saved if inputs[0].layout.kind == "saved" else sequences.read_sequences
+    readers = [partial(read, entry.layout, options) for entry in inputs]
+    tasks = start_reading("read-sessions", inputs, readers)
+    results = [result for results in gather(tasks, "Reading") for result in results]
+    account = _settled([tally for _, tally in results], inputs)
+    return Reading(join_batches([batch for batch, _ in results]), account, learned)
+
+
+def read_logs(inputs: Sequence[Input], options: Options, learned: Learned) -> Reading:
+    """Read on assumptions that the first lines suggest, and again if the whole belies them."""
+    views_only = learned.page_views_only
+    assumed = replace(
+        learned,
+        page_views_only=any(e.layout.has_page_views for e in inputs)
+        if views_only is None
+        else views_only,
+        date_order=options.date_order or learned.date_order,
+    )
+    parsed, findings = _parse(inputs, options, assumed)
+    orders = sum((found.date_orders for found in findings), Counter[str]())
+    proved = options.date_order or _proved_order(orders, inputs)
+    shown = replace(assumed, date_order=proved or assumed.date_order)
+    if views_only is None and any(found.page_views for found in findings):
+        shown = replace(shown, page_views_only=True)
+    if _differ(shown, assumed):
+        parsed, findings = _parse(inputs, options, shown)
+    if shown.date_order or not orders["either"]:
+        return _sessions(inputs, parsed, findings, options, shown)
+    return _whichever_date_order(inputs, options, shown)
+
+
+def _differ(one: Learned, other: Learned) -> bool:
+    readings = {(x.page_views_only, x.date_order == "day-first") for x in (one, other)}
+    return len(readings) > 1
+
+
+def _proved_order(orders: Counter[str], inputs: Sequence[Input]) -> str | None:
+    proofs = [order for order in ("day-first", "month-first") if orders[order]]
+    if len(proofs) > 1:
+        raise InputError(
+            f"{inputs[0].layout.name}: some dates have the day first and some the month; "
+            "spell them alike, or choose with --date-order"
+        )
+    return proofs[0] if proofs else None
+
+
+def _whichever_date_order(inputs: Sequence[Input], options: Options, learned: Learned) -> Reading:
+    """The sessions without their dates, if they are the same whether day or month is first."""
+    ambiguity = InputError(
+        f"{inputs[0].layout.name}: day and month cannot be told apart in dates like 03/04/2026, "
+        "and the sessions depend on it; give --date-order day-first or month-first"
+    )
+    if options.since or options.until:
+        raise ambiguity
+    readings = []
+    for order in ("day-first", "month-first"):
+        assumed = replace(learned, date_order=order)
+        reading = _sessions(inputs, *_parse(inputs, options, assumed), options, assumed)
+        assert reading.sessions.table is not None
+        in_file_order = reading.sessions.select(reading.sessions.table["at"].arg_sort().to_numpy())
+        assert in_file_order.table is not None
+        readings.append(replace(in_file_order, table=in_file_order.table.drop("start")))
+    one, other = readings
+    if not (
+        one.pages == other.pages
+        and np.array_equal(one.rows, other.rows)
+        and np.array_equal(one.distinct.codes, other.distinct.codes)
+        and np.array_equal(one.distinct.offsets, other.distinct.offsets)
+    ):
+        raise ambiguity
+    assert one.table is not None and other.table is not None
+    if not one.table["duration"].equals(other.table["duration"]):
+        one = replace(one, table=one.table.drop("duration"))
+    note = (
+        "Day and month cannot be told apart. The sessions are the same either way, "
+        "but their starts are left out; --date-order gives them."
+    )
+    return Reading(one, reading.account, replace(reading.learned, date_order=None), (note,))
+
+
+def _parse(
+    inputs: Sequence[Input], options: Options, assumed: Learned
+) -> tuple[list[Delayed], list[Findings]]:
+    assumed = Learned(page_views_only=assumed.page_views_only, date_order=assumed.date_order)
+    readers = [
+        partial(read_events, entry.layout, number, options, assumed)
+        for number, entry in enumerate(inputs)
+    ]
+    parsed = start_reading("read-events", inputs, readers)
+    count = TaskGroup("count-lines")
+    findings = gather([count.call(_findings, task) for task in parsed], "Reading")
+    return parsed, [found for some in findings for found in some]
+
+
+def _findings(chunks: Sequence[Events]) -> list[Findings]:
+    return [chunk.findings for chunk in chunks]
+
+
+def _sessions(
+    inputs: Sequence[Input],
+    parsed: list[Delayed],
+    findings: Sequence[Findings],
+    options: Options,
+    learned: Learned,
+) -> Reading:
+    tallies = [found.tally for found in findings]
+    _settled(tallies, inputs)
+    events = sum(tally.read - tally.dropped.total() for tally in tallies)
+    sites = sorted({site for found in findings for site in found.sites})
+    if learned.routes is None:
+        routes = routing.learn_routes([found.parameters for found in findings], events)
+        learned = replace(learned, sites=sites, routes=routes)
+    naming = sessionize.Naming(options, Learned(learned.sites, learned.routes), len(sites))
+    count = min(ceil(events / PART_EVENTS), _MOST_PARTS)
+    deal, pick, cut = map(TaskGroup, ("deal-events", "pick-events", "make-sessions"))
+    step = ceil(len(parsed) / count)
+    dealt = [
+        deal.call(sessionize.partition, parsed[at : at + step], naming, count)
+        for at in range(0, len(parsed), step)
+    ]
+    by_address = all(entry.layout.by_address for entry in inputs)
+    parts = [[pick.call(getitem, hand, number) for hand in dealt] for number in range(count)]
+    tasks = [cut.call(sessionize.make_sessions, part, options.gap, by_address) for part in parts]
+    results = gather(tasks, "Making sessions")
+    tallies[-1].dropped["duplicate"] += sum(duplicates for _, duplicates in results)
+    sessions = join_batches([batch for batch, _ in results])
+    assert sessions.table is not None
+    order = sessions.table.select(pl.arg_sort_by("start", "at")).to_series().to_numpy()
+    sessions = replace(sessions, rows=sessions.rows[order], table=sessions.table[order])
+    return Reading(sessions, _settled(tallies, inputs), learned)
+
+
+def _settled(tallies: Sequence[Tally], inputs: Sequence[Input]) -> dict[str, object]:
+    if not tallies:
+        raise InputError(f"{inputs[0].layout.name}: the input is empty")
+    is_log = inputs[0].layout.kind == "log"
+    return settle(tallies, "see --log-format" if is_log else "mend or remove those lines")

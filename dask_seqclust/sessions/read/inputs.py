@@ -1,0 +1,133 @@
+"""Turns what `read_sessions` is given into inputs, and those into tasks."""
+
+import re
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import polars as pl
+from dask.delayed import Delayed
+
+from dask_seqclust.errors import InputError
+from dask_seqclust.runtime import feed, tables
+from dask_seqclust.runtime.chunks import Chunk
+from dask_seqclust.runtime.sources import Source, find_sources
+from dask_seqclust.runtime.tasks import TaskGroup, keep
+from dask_seqclust.sessions.read.options import Options
+from dask_seqclust.sessions.read.sniffing import (
+    Input,
+    UnknownFormatError,
+    sniff_frame,
+    sniff_source,
+)
+
+_PARTITION_ROWS = 2**28  # stands in for the unknown length of a Dask frame's partition
+_ROW_BYTES = 100
+Reader = Callable[[Chunk], Any]
+
+
+def find_inputs(given: Any, options: Options) -> list[Input]:
+    if hasattr(given, "columns"):
+        return [_frame_input(given, options)]
+    listed = isinstance(given, list | tuple) and given and isinstance(given[0], Source)
+    sources = list(given) if listed else find_sources(given)
+    with ThreadPoolExecutor(16 if sources[0].remote else 1) as pool:
+        found = list(pool.map(partial(_sniffed, options=options), sources))
+    inputs = [entry for entry in found if isinstance(entry, Input)]
+    log = next((entry.layout for entry in inputs if _is_line_log(entry)), None)
+    if log:
+        # Beside access logs, other text is an error log or a note. Its lines are still counted.
+        inputs = [
+            entry
+            if isinstance(entry, Input) and entry.layout.kind != "sequences"
+            else Input(replace(log, name=source.name), source)
+            for source, entry in zip(sources, found, strict=True)
+        ]
+        return _oldest_first(inputs)
+    for entry in found:
+        if isinstance(entry, InputError):
+            raise entry
+    kinds = {entry.layout.kind.replace("log", "events"): entry.layout for entry in inputs}
+    if len(kinds) > 1:
+        one, other, *_ = kinds.values()
+        raise InputError(
+            f"{one.name} ({one.format}) and {other.name} ({other.format}) are of different kinds; "
+            "read them apart"
+        )
+    return inputs
+
+
+def start_reading(name: str, inputs: Sequence[Input], readers: Sequence[Reader]) -> list[Delayed]:
+    """Tasks that each give a list: what an input's reader makes of some of its chunks."""
+    if _is_dask(frame := inputs[0].frame):
+        group = TaskGroup(name)
+        parts = enumerate(frame.to_delayed())
+        return keep([group.call(_read_partition, readers[0], *part) for part in parts], wait=False)
+    portions = (_portions(entry, reader) for entry, reader in zip(inputs, readers, strict=True))
+    return feed.map_chunks(name, (portion for some in portions for portion in some))
+
+
+def _sniffed(source: Source, options: Options) -> Input | UnknownFormatError:
+    try:
+        return sniff_source(source, options)
+    except UnknownFormatError as error:
+        return error
+
+
+def _is_line_log(entry: Input) -> bool:
+    layout = entry.layout
+    return layout.kind == "log" or (layout.format == "JSON lines" and layout.served)
+
+
+def _oldest_first(inputs: list[Input]) -> list[Input]:
+    """Equal times keep file order, and access.log.2.gz was written before access.log.1."""
+
+    def rotation(entry: Input) -> tuple[str, int]:
+        parts = re.fullmatch(r"(.*?)(?:\.(\d{1,3}))?(?:\.(?:gz|bz2|xz))?", entry.layout.name)
+        return (parts[1], -int(parts[2] or -1)) if parts else (entry.layout.name, 0)
+
+    stems = {stem: at for at, (stem, _) in reversed(list(enumerate(map(rotation, inputs))))}
+    return sorted(inputs, key=lambda entry: (stems[rotation(entry)[0]], rotation(entry)[1]))
+
+
+def _is_dask(frame: Any) -> bool:
+    return "dask.dataframe" in sys.modules and hasattr(frame, "to_delayed")
+
+
+def _frame_input(frame: Any, options: Options) -> Input:
+    frame = top = frame.collect() if isinstance(frame, pl.LazyFrame) else frame
+    if _is_dask(frame):
+        tops = (part.head(2000) for part in frame.partitions)
+        top = next((top for top in tops if len(top)), frame._meta)
+    return Input(sniff_frame(top, "the frame", "data frame", options), frame=frame)
+
+
+def _portions(entry: Input, reader: Reader) -> list[feed.Portion]:
+    layout, source = entry.layout, entry.source
+    if source is None:
+        return [feed.Portion(reader, partial(_frame_chunks, entry), on_client=True)]
+    if layout.shape is None:
+        load = partial(_parquet_chunks, source, layout.columns)
+        return [feed.Portion(reader, load, 5 * (source.size or 0), not source.remote)]
+    return feed.text_portions(reader, source, layout.cutting)
+
+
+def _frame_chunks(entry: Input) -> Iterator[Chunk]:
+    rows = tables.frame_rows(entry.frame, entry.layout.columns)
+    for start in range(0, len(rows), tables.BATCH_ROWS):
+        part = rows.slice(start, tables.BATCH_ROWS).with_columns(pl.col(tables.LINE) - start)
+        yield Chunk(part, start, _ROW_BYTES * len(part))
+
+
+def _parquet_chunks(source: Source, columns: Sequence[str]) -> Iterator[Chunk]:
+    start = 0
+    for batch in tables.parquet_batches(source, columns):
+        yield Chunk(batch, start, _ROW_BYTES * len(batch))
+        start += len(batch)
+
+
+def _read_partition(reader: Reader, number: int, frame: Any) -> list[Any]:
+    return [reader(Chunk(frame, number * _PARTITION_ROWS, 0))]

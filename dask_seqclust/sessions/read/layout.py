@@ -1,0 +1,68 @@
+"""`Layout`: how one input's chunks become rows."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, Protocol
+
+import polars as pl
+
+from dask_seqclust.runtime.chunks import Chunk, Cutting
+from dask_seqclust.runtime.tables import LINE, frame_rows
+from dask_seqclust.runtime.text import is_wide, split_lines
+from dask_seqclust.sessions.read.account import Tally
+from dask_seqclust.sessions.read.column_names import Vendor
+
+KEPT = "kept:"  # before the names of the columns that the user asked for, to keep them apart
+
+
+class Shape(Protocol):
+    def rows(self, lines: pl.Series, names: Sequence[str] | None, first: bool) -> pl.DataFrame: ...
+
+
+@dataclass(frozen=True)
+class Layout:
+    """`kind` says what a row is: a request, an event, a session's line, or a saved session."""
+
+    name: str
+    format: str
+    kind: Literal["log", "events", "sequences", "saved"]
+    shape: Shape | None  # None where chunks are frames
+    roles: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    cutting: Cutting = field(default_factory=Cutting)
+    kept: Mapping[str, str] = field(default_factory=dict)  # as asked for -> as in the input
+    vendor: Vendor | None = None
+    serial_days: bool = False
+    has_page_views: bool = False
+
+    @property
+    def by_address(self) -> bool:
+        """Whether a visitor is an address and an agent, rather than an id of the table's own."""
+        return "visitor" not in self.roles and bool(self.roles.keys() & {"client", "forwarded"})
+
+    @property
+    def served(self) -> bool:
+        """Whether a server wrote the rows."""
+        return self.by_address or bool(self.roles.keys() & {"status", "method", "request"})
+
+    @property
+    def columns(self) -> list[str]:
+        named = [name for names in self.roles.values() for name in names]
+        return list(dict.fromkeys([*named, *self.kept.values()]))
+
+    def rows(self, chunk: Chunk) -> tuple[pl.DataFrame, Tally]:
+        """A chunk's rows, with a column for each role."""
+        if self.shape is None:
+            rows = frame_rows(chunk.data, self.columns)
+            count = len(rows)
+        else:
+            encoding = "utf-8" if is_wide(self.cutting.encoding) else self.cutting.encoding
+            heading = chunk.heading and chunk.heading + b"\n"
+            lines = split_lines(heading + chunk.data, self.name, encoding)
+            rows = self.shape.rows(lines, self.columns, first=chunk.offset == 0)
+            count = len(lines) - bool(heading)
+            if heading:
+                rows = rows.slice(1).with_columns(pl.col(LINE) - 1)
+        values = {role: pl.coalesce(names) for role, names in self.roles.items()}
+        values |= {KEPT + asked: pl.col(name) for asked, name in self.kept.items()}
+        rows = rows.with_columns(**values).drop(name for name in self.columns if name not in values)
+        return rows, Tally(self.name, chunk.offset, count, len(rows))

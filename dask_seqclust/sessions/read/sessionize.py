@@ -1,0 +1,73 @@
+"""Brings each visitor's events together, and cuts them into sessions."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import polars as pl
+
+from dask_seqclust.sessions.read import routing
+from dask_seqclust.sessions.read.batches import Batch
+from dask_seqclust.sessions.read.events import Events, pack, unpack
+from dask_seqclust.sessions.read.layout import KEPT
+from dask_seqclust.sessions.read.options import Learned, Options
+
+_URL = ["site", "path", "query", "fragment"]
+
+
+@dataclass(frozen=True)
+class Naming:
+    """All that decides a page's name before grouping."""
+
+    options: Options
+    learned: Learned
+    sites: int
+
+
+def partition(parsed: Sequence[Sequence[Events]], naming: Naming, count: int) -> list[bytes]:
+    """Name the events' pages, and deal them into `count` parts that share no session."""
+    named = [_named(unpack(chunk.packed), naming) for chunks in parsed for chunk in chunks]
+    events = pl.concat(named, how="diagonal")
+    key = pl.when(pl.col("session").is_null()).then("who").otherwise(pl.col("session").hash())
+    parts = events.with_columns(part=key % count).partition_by(
+        "part", as_dict=True, include_key=False
+    )
+    return [pack(parts.get((number,), events.clear())) for number in range(count)]
+
+
+def make_sessions(parts: Iterable[bytes], gap: float, by_address: bool) -> tuple[Batch, int]:
+    """The sessions of one part, and how many of its events were duplicates."""
+    events = pl.concat(map(unpack, parts), how="diagonal")
+    who, session, time = pl.col("who"), pl.col("session"), pl.col("time")
+    owner = who
+    if events["session"].is_not_null().any():
+        # Users can share a session id. But a user who is known only after a login is one user,
+        # and an address may change within a session.
+        alone = (who.min() == who.max()).over("session") | by_address
+        owner = pl.when(session.is_not_null() & alone).then(None).otherwise(who)
+    events = events.with_columns(owner=owner).sort("session", "owner", "time", "step", "at")
+    before = len(events)
+    if events["event_id"].is_not_null().any():
+        first = pl.struct("session", "owner", "event_id", "page").is_first_distinct()
+        events = events.filter(pl.col("event_id").is_null() | first)
+    other = session.ne_missing(session.shift()) | pl.col("owner").ne_missing(
+        pl.col("owner").shift()
+    )
+    paused = session.is_null() & (time.diff() > gap * 60e6)
+    events = events.with_columns(number=(other | paused).fill_null(True).cum_sum())
+    firsts = ["who", "visitor", *(name for name in events.columns if name.startswith(KEPT))]
+    table = events.group_by("number", maintain_order=True).agg(
+        session.first(),
+        pl.col(firsts).first(ignore_nulls=True),
+        pl.col("at").min(),
+        start=time.first(),
+        duration=(time.last() - time.first()) / 1e6,
+        length=pl.len(),
+    )
+    batch = Batch.of(events["page"], table["length"], table.drop("number", "length"))
+    return batch, before - len(events)
+
+
+def _named(events: pl.DataFrame, naming: Naming) -> pl.DataFrame:
+    distinct = events.select(_URL).unique()
+    page = routing.name_pages(distinct, naming.options, naming.learned, naming.sites)
+    return events.join(distinct.with_columns(page), on=_URL, nulls_equal=True).drop(_URL)
