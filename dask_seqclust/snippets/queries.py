@@ -32,9 +32,10 @@ class Queries:
     """A row a query, with lists in the columns of its results. Markup goes on iteration."""
 
     table: pl.DataFrame
+    notes: tuple[str, ...] = ()  # how the input was understood
 
     @classmethod
-    def from_rows(cls, rows: pl.DataFrame) -> "Queries":
+    def from_rows(cls, rows: pl.DataFrame, notes: tuple[str, ...] = ()) -> "Queries":
         """Group rows like `ROW`. One that is null but for its query is a query without results."""
         is_result = pl.any_horizontal(pl.col("id", *TEXTS).is_not_null())
         results = _merge_repeats(rows.filter(is_result)).with_columns(
@@ -46,7 +47,7 @@ class Queries:
         lists = results.group_by("query").agg("id", *TEXTS, "gold")
         names = rows.select("query", "terms").unique("query", keep="first", maintain_order=True)
         table = names.join(lists, on="query", how="left", maintain_order="left")
-        return cls(table.with_columns(pl.col("id", *TEXTS, "gold").fill_null([])))
+        return cls(table.with_columns(pl.col("id", *TEXTS, "gold").fill_null([])), notes)
 
     def __len__(self) -> int:
         return self.table.height

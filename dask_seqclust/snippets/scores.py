@@ -1,12 +1,17 @@
 """Scores one query's ranked clusters against its gold classes."""
 
 from collections import Counter
-from collections.abc import Collection, Hashable, Iterable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from math import nan
 
 # Without a cap, one cluster for every word would match every class well.
 CLUSTERS_READ = 10
+# The clusters that take no thought, for a number of results.
+BASELINES: dict[str, Callable[[int], list[Collection[int]]]] = {
+    "all-in-one": lambda size: [range(size)] if size else [],
+    "singletons": lambda size: [(at,) for at in range(size)],
+}
 
 
 @dataclass(frozen=True)
