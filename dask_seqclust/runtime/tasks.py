@@ -6,9 +6,12 @@ from typing import TYPE_CHECKING, Any
 from uuid import uuid4
 
 import dask
+from dask.base import compute
 from dask.callbacks import Callback
-from dask.delayed import Delayed, delayed
+from dask.delayed import Delayed
+from dask.highlevelgraph import HighLevelGraph
 from dask.system import CPU_COUNT
+from dask.task_spec import DataNode, List, Task, TaskRef
 
 from dask_seqclust.runtime import progress
 
@@ -25,9 +28,10 @@ def current_client() -> "Client | None":
     from distributed import default_client
 
     try:
-        return default_client()
+        client: Client = default_client()
     except ValueError:
         return None
+    return client
 
 
 def thread_count() -> int:
@@ -39,6 +43,9 @@ def thread_count() -> int:
 def publish(kind: str, **fields: object) -> None:
     """Tell the dashboard page how the job is going. `fields` are plain numbers, text and lists."""
     if client := current_client():
+        from dask_seqclust.runtime.dashboard import ensure_page
+
+        ensure_page(client)
         client.log_event(EVENT_TOPIC, {"kind": kind, **fields})
 
 
@@ -50,36 +57,50 @@ class TaskGroup:
         self.size = 0
 
     def call(self, function: Callable[..., Any], *args: Any) -> Delayed:
-        """A task for a module-level function. Arguments may be tasks, or lists of them."""
+        """A task for a module-level function. Arguments may be tasks, or lists of them.
+
+        Unlike `dask.delayed`, this does not search or hash other arguments, which takes long.
+        """
+        inputs: list[Any] = []
+
+        def linked(arg: Any) -> Any:
+            if isinstance(arg, Delayed):
+                inputs.append(arg)
+                return TaskRef(arg.key)
+            if isinstance(arg, list) and any(isinstance(item, Delayed) for item in arg):
+                return List(*map(linked, arg))
+            return arg
+
+        key, layer = (self.name, self.size), f"{self.name}-{self.size}"
         self.size += 1
-        opaque = [arg if isinstance(arg, Delayed | list) else _Opaque(arg) for arg in args]
-        task: Delayed = delayed(_call, name=self.name)(
-            function, *opaque, dask_key_name=(self.name, self.size - 1)
+        task = Task(key, function, *map(linked, args))
+        return Delayed(
+            key, HighLevelGraph.from_collections(layer, {key: task}, inputs), layer=layer
         )
-        return task
 
     def hold(self, value: Any) -> Delayed:
         """A task whose result is `value`."""
-        return self.call(_identity, _Opaque(value))
+        return self.call(_identity, value)
 
     def share(self, value: Any) -> Delayed:
         """Send `value` to the workers now. Unlike scattered data, it outlives a dead worker."""
         return keep([self.hold(value)], wait=False)[0]
 
 
-class _Opaque:
-    """Keeps Dask from searching a value for tasks, which is slow and rebuilds dataclasses."""
-
-    def __init__(self, value: Any) -> None:
-        self.value = value
+def _identity(value: Any) -> Any:
+    return value
 
 
-def _call(function: Callable[..., Any], *args: Any) -> Any:
-    return function(*(arg.value if isinstance(arg, _Opaque) else arg for arg in args))
+def _local_scheduler() -> Any:
+    """Naming it spares Dask the import of `distributed`, in search of a client."""
+    return dask.config.get("scheduler", None) or "threads"
 
 
-def _identity(wrapped: _Opaque) -> Any:
-    return wrapped.value
+def _submit(client: "Client", tasks: Sequence[Delayed]) -> list[Delayed]:
+    # Dask advises loading large data on the workers, but ours starts on the client.
+    with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 TB"}):
+        kept: list[Delayed] = client.persist(list(tasks), optimize_graph=False)
+    return kept
 
 
 def keep(
@@ -104,11 +125,15 @@ def keep(
 
         if client is None:
             with Callback(posttask=finished):
-                return list(dask.persist(*tasks, optimize_graph=False))
+                values = compute(*tasks, optimize_graph=False, scheduler=_local_scheduler())
+            return [
+                Delayed(task.key, {task.key: DataNode(task.key, value)})
+                for task, value in zip(tasks, values, strict=True)
+            ]
 
         from distributed import as_completed, futures_of
 
-        kept: list[Delayed] = client.persist(list(tasks), optimize_graph=False)
+        kept = _submit(client, tasks)
         for future in as_completed(futures_of(kept) if wait else []):
             if future.status != "finished":
                 future.result()  # raises what the task raised
@@ -120,6 +145,12 @@ def gather(
     tasks: Sequence[Delayed], title: str | None = None, on_done: OnDone | None = None
 ) -> list[Any]:
     """Compute `tasks` and bring their results here."""
-    if title or on_done:
-        tasks = keep(tasks, title, on_done)
-    return list(dask.compute(*tasks, optimize_graph=False))
+    client = current_client()
+    if client is None:
+        tasks = keep(tasks, title, on_done) if title or on_done else tasks
+        return list(compute(*tasks, optimize_graph=False, scheduler=_local_scheduler()))
+
+    from distributed import futures_of
+
+    kept = keep(tasks, title, on_done, wait=bool(title or on_done))
+    return list(client.gather([futures_of(task)[0] for task in kept]))

@@ -61,6 +61,13 @@ class Sessions(Sequence[list[str]]):
         """How often each distinct session occurs."""
         return np.bincount(self.rows, minlength=len(self.distinct))
 
+    @property
+    def firsts(self) -> Indices:
+        """Where each distinct session first occurs."""
+        firsts = np.full(len(self.distinct), len(self))
+        np.minimum.at(firsts, self.rows, np.arange(len(self)))
+        return firsts
+
     def journey(self, row: int) -> list[str]:
         """The pages of a distinct session."""
         return [self.pages[code] for code in self.distinct[row].tolist()]

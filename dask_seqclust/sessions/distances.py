@@ -7,10 +7,10 @@ import dask.array as da
 import numpy as np
 
 from dask_seqclust.runtime.store import open_store
-from dask_seqclust.runtime.tasks import TaskGroup
+from dask_seqclust.runtime.tasks import TaskGroup, keep
 from dask_seqclust.sessions.align.measures import Measure
-from dask_seqclust.sessions.collection import SessionsLike, as_sessions
-from dask_seqclust.sessions.matrix.assembly import assemble
+from dask_seqclust.sessions.collection import Sessions, SessionsLike, as_sessions
+from dask_seqclust.sessions.matrix.assembly import assemble, strip_tasks
 from dask_seqclust.sessions.matrix.build import block_tasks
 from dask_seqclust.sessions.matrix.layout import Layout
 
@@ -41,7 +41,16 @@ def pairwise_distances(
     if not sessions:
         empty: da.Array = da.from_array(np.empty((0, 0), np.float32))
         return empty
+    return distance_matrix(sessions, measure, store)
+
+
+def distance_matrix(
+    sessions: Sessions, measure: Measure, store: str | None, align_now: bool = False
+) -> da.Array:
+    """With `align_now`, the counts are left on the workers, and chunks come cheaply one by one."""
     layout, send = Layout.of(sessions.distinct.lengths), TaskGroup("send-sessions")
-    strips = [send.hold(sessions.distinct.slice(*strip)) for strip in layout.strips]
-    blocks = block_tasks(layout, strips, measure, open_store(store))
-    return assemble(layout, blocks, sessions.rows, measure.normalised)
+    shards = [send.hold(sessions.distinct.slice(*strip)) for strip in layout.strips]
+    strips = strip_tasks(layout, block_tasks(layout, shards, measure, open_store(store)))
+    if align_now:
+        strips = keep(strips, "Aligning")
+    return assemble(layout, strips, sessions.rows, measure.normalised)

@@ -179,7 +179,7 @@ class SessionKMedoids:
             raise InputError(f'the number of clusters must be "auto" or at least 1, not {k!r}')
         if k != "auto" and k > len(rows):
             raise InputError(
-                f"k is {k:,}, but there are only {len(rows):,} distinct sessions to cluster; lower k"
+                f"k is {k:,}, but there are only {len(rows):,} distinct sessions; lower k"
             )
         distinct = sessions.distinct if weights.all() else sessions.distinct.take(rows)
         problem = Problem(distinct, weights[rows], measure)
@@ -190,7 +190,7 @@ class SessionKMedoids:
         if isinstance(state, int | np.integer) and state >= 0:
             return int(state)
         try:
-            return int(np.random.default_rng(state).integers(2**32))  # type: ignore[arg-type]
+            return int(np.random.default_rng(state).integers(2**32))
         except (TypeError, ValueError):
             raise InputError(f"the seed must be a whole number from 0, not {state!r}") from None
 
@@ -206,9 +206,7 @@ class SessionKMedoids:
         self.tied_share_ = float(weights[found.tied].sum() / weights.sum())
         self.tie_order_ = tuple(clusters.tolist())
         self.medoids_ = [sessions.journey(row) for row in medoids[by_size]]
-        first = np.empty(len(sessions.distinct), np.int64)
-        first[sessions.rows[::-1]] = np.arange(len(sessions))[::-1]
-        self.medoid_indices_ = first[medoids[by_size]]
+        self.medoid_indices_ = sessions.firsts[medoids[by_size]]
         medoid_pages = tuple(map(tuple, self.medoids_))
         self.prototypes_ = Prototypes(medoid_pages, self.tie_order_, self.measure_)
 

@@ -1,20 +1,17 @@
 """Which search a clustering gets, what it will take, and whether the cluster can hold it."""
 
-import time
 from dataclasses import dataclass
 
-import numpy as np
-from dask.utils import format_bytes, format_time
+from dask.utils import format_bytes
 
 from dask_seqclust.errors import InputError
 from dask_seqclust.runtime import progress
 from dask_seqclust.runtime.capacity import capacity
-from dask_seqclust.runtime.tasks import TaskGroup, gather, thread_count
-from dask_seqclust.sessions.align.measures import Measure
+from dask_seqclust.runtime.tasks import thread_count
+from dask_seqclust.sessions import cost
 from dask_seqclust.sessions.matrix.layout import Layout, alignment_cells
 from dask_seqclust.sessions.medoids.problem import Problem
 from dask_seqclust.sessions.medoids.swaps import add_prices
-from dask_seqclust.sessions.ragged import Ragged
 
 SEARCHES = ("auto", "exact", "sample")
 # `auto` is exact up to both of these: some seconds on a laptop.
@@ -41,8 +38,27 @@ class Plan:
         if self.search == "exact":
             check_room(self.problem.layout, "use --search sample, or a larger cluster")
 
-    def describe(self) -> str:
-        return f"{len(self.problem.sessions):,} distinct sessions, {self.search} search"
+    def describe(self, other_seconds: float = 0) -> str:
+        """The plan in figures. It times a sample on a worker, and adds `other_seconds` to that."""
+        layout, sessions = self.problem.layout, len(self.problem.sessions)
+        exact, room, threads = self.search == "exact", capacity(), thread_count()
+        pairs = sessions * (sessions - 1) // 2
+        needed = layout.nbytes if exact else cost.sampled_bytes(sessions)
+        seconds = other_seconds + cost.expected_seconds(self.problem, exact, threads)
+        facts = {
+            "Distinct sessions": f"{sessions:,}",
+            "Pairs": f"{pairs:,}" + ("" if exact else " (only samples of them are aligned)"),
+            "Search": self.search,
+            "Blocks": f"{len(layout.blocks):,}"
+            if exact
+            else f"none (exact search: {len(layout.blocks):,}, in {format_bytes(layout.nbytes)})",
+            "Memory": f"{format_bytes(needed)} of {format_bytes(room.memory)}, "
+            f"with {format_bytes(room.disk)} of disk to spill to",
+            "Expected time": f"{seconds:,.1f} s on {threads:,} threads"
+            if needed <= room.memory + room.disk
+            else "it does not fit, and would be refused",
+        }
+        return "\n".join(f"{name + ':':19}{fact}" for name, fact in facts.items())
 
 
 def check_room(layout: Layout, advice: str, copies: int = 1) -> None:
@@ -53,7 +69,7 @@ def check_room(layout: Layout, advice: str, copies: int = 1) -> None:
     room = capacity()
     if needed > room.memory + room.disk:
         raise InputError(
-            f"every pair of {len(layout.lengths):,} distinct sessions takes {format_bytes(needed)}, "
+            f"all pairs of {len(layout.lengths):,} distinct sessions take {format_bytes(needed)}, "
             f"but there is room for {format_bytes(room.memory)} in memory and "
             f"{format_bytes(room.disk)} on disk; {advice}"
         )

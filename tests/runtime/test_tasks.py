@@ -1,4 +1,6 @@
 import operator
+import subprocess
+import sys
 
 import pytest
 
@@ -22,3 +24,11 @@ def test_kept_results_feed_later_tasks():
 def test_a_task_raises_its_own_error():
     with pytest.raises(ZeroDivisionError):
         gather([TaskGroup("divide").call(operator.truediv, 1, 0)], title="Dividing")
+
+
+def test_a_plain_script_needs_no_distributed():
+    script = (
+        "import sys; from dask_seqclust.runtime.tasks import TaskGroup, gather;"
+        "print(gather([TaskGroup('size').call(len, 'ab')], 'Sizing'), 'distributed' in sys.modules)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "[2] False\n"

@@ -67,7 +67,7 @@ def test_the_same_clusters_on_any_workers_and_in_any_order(cluster, search):
 
 
 def test_a_sampled_search_reports_the_true_loss_near_the_exact_one(monkeypatch):
-    monkeypatch.setattr(sampled, "FIRST_SAMPLE", 200)
+    monkeypatch.setattr(sampled, "FIRST", 200)
     sessions = naive.random_sessions(4, 4000, pages=12)
     model = sc.SessionKMedoids(5, search="sample").fit(sessions)
     assert model.search_ == "sample"

@@ -14,14 +14,21 @@ from dask_seqclust.sessions.jit import inner, kernel
 
 Counts = NDArray[Any]  # uint8, or uint32 where both sessions can be over 255 pages long
 Distances = NDArray[np.float32]
+Space = NDArray[np.uint8]
 
 
-def transposed(counts: Counts) -> Counts:
+def shaped(shape: tuple[int, ...], dtype: Any, space: Space | None) -> Counts:
+    """An empty array. In a hot loop, fresh memory costs more than filling it, so pass `space`."""
+    return np.ndarray(shape, dtype, space)
+
+
+def transposed(counts: Counts, space: Space | None = None) -> Counts:
     """A contiguous transpose. NumPy's takes longer than aligning the sessions did."""
-    if counts.dtype != np.uint8 or min(counts.shape) < 16:
-        return counts.T.copy()
-    out = np.empty(counts.shape[::-1], np.uint8)
-    _transpose(counts, out)
+    out = shaped(counts.shape[::-1], counts.dtype, space)
+    if counts.dtype == np.uint8 and min(counts.shape) >= 16:
+        _transpose(counts, out)
+    else:
+        out[:] = counts.T
     return out
 
 

@@ -63,7 +63,7 @@ class Measure:
         match, mismatch, gap = (score // (math.gcd(*whole) or 1) for score in whole)
         if not match or max(match, mismatch, gap) > LARGEST_SCORE:
             raise InputError(
-                f"the scores {given} are no ratio of whole numbers up to {LARGEST_SCORE}; round them"
+                f"the scores {given} are no ratio of integers up to {LARGEST_SCORE}; round them"
             )
         return LocalScores(match, mismatch, gap, gap if self.border == "paper" else 0)
 
@@ -74,7 +74,7 @@ class Measure:
     def counts(self, a: Ragged, b: Ragged) -> Counts:
         """The count of each pair, with a row for each of `a`. If `b is a`, half is computed."""
         (a_sorted, a_places), (b_sorted, b_places) = _by_length(a), _by_length(b)
-        counts = MEASURES[self.name].count(self, a_sorted, a_sorted if b is a else b_sorted)
+        counts = MEASURES[self.name].counts(self, a_sorted, a_sorted if b is a else b_sorted)
         if a_places is not None:
             counts = counts[a_places]
         return counts if b_places is None else counts.take(b_places, axis=1)
@@ -136,7 +136,7 @@ def _as_text(sessions: Ragged) -> list[Any]:
 
 
 class _Definition(NamedTuple):
-    count: Callable[[Measure, Ragged, Ragged], Counts]
+    counts: Callable[[Measure, Ragged, Ragged], Counts]
     normalised: bool = True  # (longer length - count) / longer length; if not, m + n - 2 * count
 
 

@@ -29,7 +29,7 @@ def aligned_counts(a: Ragged, b: Ragged, scores: Scores) -> Counts:
     counts = _with_shorter(a, b, np.searchsorted(b.lengths, a.lengths, "right"), scores)
     reach = np.searchsorted(a.lengths, b.lengths, "left")
     if longer := np.count_nonzero(reach):
-        start = len(b) - longer
+        start = len(b) - int(longer)
         rest = transposed(_with_shorter(b.slice(start, len(b)), a, reach[start:], scores))
         counts[:, start:] |= rest
     return counts

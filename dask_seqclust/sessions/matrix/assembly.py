@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import dask.array as da
 import numpy as np
@@ -32,18 +32,24 @@ class _Rows(NamedTuple):
     targets: Indices
 
 
-def assemble(
-    layout: Layout, blocks: Mapping[Pair, Delayed], rows: Indices, normalised: bool
-) -> da.Array:
+def strip_tasks(layout: Layout, blocks: Mapping[Pair, Delayed]) -> list[Delayed]:
+    """For each strip, a task for its counts against all distinct sessions."""
+    join, strips = TaskGroup("join-strip"), range(len(layout.strips))
+    return [
+        join.call(_join_strip, at, [blocks[min(at, other), max(at, other)] for other in strips])
+        for at in strips
+    ]
+
+
+def assemble(layout: Layout, strips: list[Delayed], rows: Indices, normalised: bool) -> da.Array:
     """Entry `(i, j)` is the distance between the distinct sessions `rows[i]` and `rows[j]`."""
-    strip_rows, picked, chunk, known = (
-        TaskGroup(name).name for name in ("join-strip", "pick-rows", "distances", "send-order")
+    picked, chunk, known = (
+        TaskGroup(name).name for name in ("pick-rows", "distances", "send-order")
     )
     height = max(_CHUNK_ENTRIES // len(rows), -(-len(rows) // _MOST_ROW_CHUNKS))
     tops, lefts = (
         [*range(0, len(rows), step), len(rows)] for step in (height, _CHUNK_ENTRIES // height)
     )
-    strips = range(len(layout.strips))
     graph: dict[Any, Any] = {}
 
     def add(key: Any, function: Any, *args: Any) -> TaskRef:
@@ -51,10 +57,7 @@ def assemble(
         return TaskRef(key)
 
     lengths = add((known, 0, 0), None, layout.lengths.astype(np.float32))
-    joined = []
-    for strip in strips:
-        beside = (blocks[min(strip, other), max(strip, other)].key for other in strips)
-        joined.append(add((strip_rows, strip), _join_strip, strip, List(*map(TaskRef, beside))))
+    joined = [TaskRef(strip.key) for strip in strips]
     columns = [
         add((known, 1, j), None, rows[left:right].astype(np.uint32))
         for j, (left, right) in enumerate(pairwise(lefts))
@@ -69,18 +72,17 @@ def assemble(
         ]
         for j, order in enumerate(columns):
             add((chunk, i, j), _chunk, List(*parts), order, lengths, normalised)
-    whole = HighLevelGraph.from_collections(chunk, graph, list(blocks.values()))
+    whole = HighLevelGraph.from_collections(chunk, graph, cast(Any, strips))
     chunks = tuple(tuple(np.diff(edges).tolist()) for edges in (tops, lefts))
     return da.Array(whole, chunk, chunks, meta=np.empty((0, 0), np.float32))
 
 
 def _join_strip(strip: int, blocks: list[Block]) -> Counts:
-    """One strip's counts against all distinct sessions."""
     height = blocks[strip].height
     widths = [block.width if at <= strip else block.height for at, block in enumerate(blocks)]
     counts = np.empty((height, sum(widths)), np.result_type(*(b.data.dtype for b in blocks)))
     for at, (block, right) in enumerate(zip(blocks, np.cumsum(widths), strict=True)):
-        tile = block.tile(0, block.height)
+        tile = block.unpacked()
         counts[:, right - widths[at] : right] = tile if at <= strip else transposed(tile)
     return counts
 

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from dask_seqclust.runtime.store import Store
-from dask_seqclust.sessions.align.counts import Counts
+from dask_seqclust.sessions.align.counts import Counts, Space, shaped
 from dask_seqclust.sessions.align.measures import Measure
+from dask_seqclust.sessions.jit import kernel
 from dask_seqclust.sessions.matrix.layout import BYTE, HALF_BYTE
 from dask_seqclust.sessions.ragged import Ragged
 
@@ -33,16 +34,27 @@ class Block:
     def __sizeof__(self) -> int:  # Dask spills and moves by this
         return self.data.nbytes
 
-    def tile(self, top: int, bottom: int, left: int = 0, right: int | None = None) -> Counts:
-        """Part of the counts, unpacked. `top` is even."""
-        bottom = min(bottom, self.height)
-        if not self.packed:
-            return self.data[top:bottom, left:right]
-        halves = self.data[top // 2 : (bottom + 1) // 2, left:right]
-        counts = np.empty((2 * len(halves), halves.shape[1]), np.uint8)
-        np.bitwise_and(halves, HALF_BYTE, out=counts[0::2])
-        np.floor_divide(halves, HALF_BYTE + 1, out=counts[1::2])  # vectorised, unlike a shift
-        return counts[: bottom - top]
+    def tile(self, top: int, left: int, size: int, space: Space | None = None) -> Counts:
+        """A contiguous square of the counts, cut at the block's edges. `top` is even."""
+        height, step = min(size, self.height - top), 2 if self.packed else 1
+        stored = self.data[top // step : (top + height + step - 1) // step, left : left + size]
+        counts = shaped((step * len(stored), stored.shape[1]), stored.dtype, space)
+        if self.packed:
+            _unpack(self.data, top // 2, left, counts)
+        else:
+            counts[:] = stored
+        return counts[:height]
+
+    def unpacked(self) -> Counts:
+        return self.tile(0, 0, max(self.height, self.width)) if self.packed else self.data
+
+
+@kernel("counts")
+def _unpack(data: Counts, top: int, left: int, counts: Counts) -> None:
+    for row in range(len(counts)):
+        halves, out = data[top + row // 2, left:], counts[row]
+        for column in range(len(out)):
+            out[column] = halves[column] >> 4 if row % 2 else halves[column] & HALF_BYTE
 
 
 def align_block(
@@ -55,7 +67,7 @@ def align_block(
     name = _stored_name(shorter, rows, measure) if store else ""
     if store and (saved := store.load(name)) is not None:
         return Block(np.frombuffer(saved, dtype).reshape(-1, len(shorter)), len(rows), packed)
-    data = measure.counts(rows, shorter).astype(dtype, copy=False)
+    data: Counts = measure.counts(rows, shorter).astype(dtype, copy=False)
     if packed:
         counts, data = data, data[0::2].copy()
         counts[1::2] *= HALF_BYTE + 1

@@ -11,7 +11,7 @@ from dask_seqclust.runtime.tasks import TaskGroup, gather, publish
 from dask_seqclust.sessions.align.counts import transposed
 from dask_seqclust.sessions.align.measures import Measure
 from dask_seqclust.sessions.matrix.build import Pair, Panel
-from dask_seqclust.sessions.medoids.pricing import TILE, Offers, Points, price_tile
+from dask_seqclust.sessions.medoids.pricing import TILE, Offers, Points, price_counts
 from dask_seqclust.sessions.medoids.problem import Problem
 from dask_seqclust.sessions.ragged import Floats, Indices, Ragged
 
@@ -89,6 +89,7 @@ def _sweep(
 ) -> NDArray[np.float32]:
     """One band's part of the prices of another's sessions. Strips map to their place in a band."""
     lengths, parts = np.repeat(*length_runs), []
+    space, more_space = np.empty((2, 4 * TILE**2), np.uint8)
     ends = [*list(candidate_strips.values())[1:], len(lengths)]
     for (strip, start), end in zip(candidate_strips.items(), ends, strict=True):
         for left in range(0, end - start, TILE):
@@ -98,11 +99,11 @@ def _sweep(
                 block = panel[min(strip, other), max(strip, other)]
                 for top in range(0, block.height if strip <= other else block.width, TILE):
                     if strip <= other:
-                        counts = block.tile(top, top + TILE, left, left + TILE)
+                        counts = block.tile(top, left, TILE, space)
                     else:
-                        counts = transposed(block.tile(left, left + TILE, top, top + TILE))
+                        counts = transposed(block.tile(left, top, TILE, space), more_space)
                     rows = points.slice(first + top, first + top + len(counts))
-                    price_tile(counts, rows, columns, measure, prices)
+                    price_counts(counts, rows, columns, measure, prices)
             parts.append(prices)
     # Single precision halves the traffic, and is as fine as the distances themselves.
     return np.concatenate(parts, axis=1, dtype=np.float32)
@@ -111,7 +112,7 @@ def _sweep(
 def _best_offers(
     parts: list[NDArray[np.float32]], start: int, medoids: Indices, size: int
 ) -> Offers:
-    prices = np.zeros(parts[0].shape)
+    prices = np.zeros_like(parts[0], np.float64)
     for part in parts:  # in the order of the bands, whichever finished first
         prices += part
     candidates = start + np.arange(prices.shape[1])

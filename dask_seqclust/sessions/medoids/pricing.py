@@ -5,25 +5,26 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dask_seqclust.sessions.align.counts import Counts
+from dask_seqclust.sessions.align.counts import Counts, Distances, row_distances
 from dask_seqclust.sessions.align.measures import Measure
-from dask_seqclust.sessions.medoids.swaps import Standing, add_prices
+from dask_seqclust.sessions.jit import kernel
+from dask_seqclust.sessions.medoids.swaps import Standing, price_point
 from dask_seqclust.sessions.ragged import Floats, Indices, Ragged
 
-TILE = 512
+TILE = 1024
 
 
 class Points(NamedTuple):
     """What pricing needs to know of some sessions, given the present medoids."""
 
-    lengths: NDArray[np.int32]
+    lengths: Distances
     weights: Floats
     standing: Standing
 
     @classmethod
     def of(cls, sessions: Ragged, weights: Floats, medoids: Ragged, measure: Measure) -> "Points":
         standing = Standing.among(measure.distances(sessions, medoids))
-        return cls(sessions.lengths.astype(np.int32), weights, standing)
+        return cls(sessions.lengths.astype(np.float32), weights, standing)
 
     def slice(self, start: int, stop: int) -> "Points":
         part = slice(start, stop)
@@ -51,7 +52,6 @@ class Offers(NamedTuple):
         """
         if len(self.candidates) <= size:
             return self
-        # Leaving out what ties with the last place would make the result depend on the parts.
         last = np.partition(self.losses, size - 1, axis=1)[:, size - 1 : size]
         medoids, columns = np.nonzero(self.losses <= last)
         losses = self.losses[medoids, columns]
@@ -62,9 +62,34 @@ class Offers(NamedTuple):
         return Offers(self.candidates[kept], self.losses[:, kept])
 
 
-def price_tile(
-    counts: Counts, points: Points, candidate_lengths: Indices, measure: Measure, prices: Floats
+def price_counts(
+    counts: Counts, points: Points, lengths: Indices, measure: Measure, prices: Floats
 ) -> None:
-    """`counts` has a row for each point, and `prices` is contiguous."""
-    distances = measure.from_counts(counts, points.lengths, candidate_lengths)
-    add_prices(distances, points.weights, *points.standing, prices)
+    """Add to the contiguous `prices` of up to `TILE` candidates, which have these `lengths`.
+
+    `counts` has a row for each point.
+    """
+    _price_counts(
+        *(counts, points.lengths, lengths.astype(np.float32), measure.normalised),
+        *(points.weights, *points.standing),
+        np.empty(len(lengths), np.float32),
+        prices,
+    )
+
+
+@kernel("distances", "prices")
+def _price_counts(
+    counts: Counts,
+    lengths: Distances,
+    candidate_lengths: Distances,
+    normalised: bool,
+    weights: Floats,
+    nearest: NDArray[np.int32],
+    first: Distances,
+    second: Distances,
+    distances: Distances,
+    prices: Floats,
+) -> None:
+    for at in range(len(counts)):
+        row_distances(counts[at], lengths[at], candidate_lengths, normalised, distances)
+        price_point(distances, weights[at], first[at], second[at], prices[-1], prices[nearest[at]])

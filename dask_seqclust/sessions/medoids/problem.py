@@ -11,6 +11,7 @@ from dask_seqclust.runtime.tasks import TaskGroup, gather, thread_count
 from dask_seqclust.sessions.align.counts import Counts
 from dask_seqclust.sessions.align.measures import Measure
 from dask_seqclust.sessions.matrix.layout import Layout
+from dask_seqclust.sessions.medoids.sampling import Sample
 from dask_seqclust.sessions.medoids.swaps import find_medoids
 from dask_seqclust.sessions.ragged import Floats, Indices, Ragged
 
@@ -40,7 +41,7 @@ class Problem:
         candidates: Indices,
         k: int,
         medoids: Indices,
-        sample: tuple[Indices, Floats] | None = None,
+        sample: Sample | None = None,
     ) -> tuple[Indices, float]:
         """Swap `medoids` with `candidates` to a local optimum, over a sample or all sessions.
 

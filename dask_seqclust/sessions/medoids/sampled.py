@@ -4,35 +4,36 @@ import numpy as np
 
 from dask_seqclust.runtime.tasks import TaskGroup, gather, publish
 from dask_seqclust.sessions.align.measures import Measure
-from dask_seqclust.sessions.medoids.pricing import TILE, Offers, Points, price_tile
+from dask_seqclust.sessions.medoids.pricing import TILE, Offers, Points, price_counts
 from dask_seqclust.sessions.medoids.problem import Problem, split
-from dask_seqclust.sessions.medoids.sampling import draw
+from dask_seqclust.sessions.medoids.sampling import Sample, draw
 from dask_seqclust.sessions.ragged import Floats, Indices, Ragged
 
-FIRST_SAMPLE = 2_000
-# For each stage: the candidates screened, and the sessions that they are screened on.
-SCREENS = ((50_000, 2_000), (3_000, 12_000))
-FINAL_CANDIDATES, FINAL_SAMPLE = 400, 50_000
-SCREEN_CELLS = 5_000_000_000
+# Sizes of the samples of sessions, in the order of their use.
+FIRST, WIDE_SCREEN, SECOND, NARROW_SCREEN, LAST = 3_000, 2_000, 8_000, 12_000, 50_000
+# The candidates that enter the wide screen, leave it, and leave the narrow one.
+MOST_CANDIDATES, LONG_LIST, SHORT_LIST = 50_000, 2_000, 400
+WIDE_SCREEN_CELLS = 5_000_000_000  # where sessions are long, fewer candidates enter
 
 
 def sampled_search(problem: Problem, k: int, rng: np.random.Generator) -> Indices:
     """Good medoids, in a time that does not grow with the number of sessions."""
-    first = draw(problem.weights, max(FIRST_SAMPLE, 2 * k), rng)
+
+    def sample(size: int) -> Sample:
+        return draw(problem.weights, size, rng)
+
+    first = sample(max(FIRST, 2 * k))
     medoids, _ = problem.best_among(first[0], k, np.empty(0, np.int64), first)
-    if len(first[0]) == len(problem.sessions):
+    if len(problem.sessions) <= FIRST:
         return medoids
-    lengths = problem.sessions.lengths
-    candidates = None
-    keeps = [size for size, _ in SCREENS[1:]] + [max(FINAL_CANDIDATES, 4 * k)]
-    for (size, points), kept in zip(SCREENS, keeps, strict=True):
-        sample = draw(problem.weights, points, rng)
-        if candidates is None:
-            affordable = SCREEN_CELLS / lengths[sample[0]].sum() / lengths[sample[0]].mean()
-            candidates = draw(problem.weights, int(np.clip(affordable, kept, size)), rng)[0]
-        candidates = _screen(problem, candidates, medoids, sample, kept)
-    final = draw(problem.weights, FINAL_SAMPLE, rng)
-    medoids, loss = problem.best_among(candidates, k, medoids, final)
+    wide = sample(WIDE_SCREEN)
+    lengths = problem.sessions.lengths[wide[0]]
+    affordable = WIDE_SCREEN_CELLS / (1 + lengths.sum() * lengths.mean())
+    candidates, _ = sample(int(np.clip(affordable, LONG_LIST, MOST_CANDIDATES)))
+    candidates = _screen(problem, candidates, medoids, wide, LONG_LIST)
+    medoids, _ = problem.best_among(candidates, k, medoids, sample(SECOND))
+    candidates = _screen(problem, candidates, medoids, sample(NARROW_SCREEN), SHORT_LIST)
+    medoids, loss = problem.best_among(candidates, k, medoids, sample(LAST))
     publish("round", number=0, loss=loss)
     return medoids
 
@@ -41,7 +42,7 @@ def _screen(
     problem: Problem,
     candidates: Indices,
     medoids: Indices,
-    sample: tuple[Indices, Floats],
+    sample: Sample,
     size: int,
 ) -> Indices:
     """The `size` candidates that promise most on the sample."""
@@ -66,8 +67,6 @@ def _prices(
     for left in range(0, len(candidates), TILE):
         columns = candidates.slice(left, left + TILE)
         counts, prices = measure.counts(sessions, columns), np.zeros((k + 1, len(columns)))
-        for top in range(0, len(sessions), TILE):
-            rows = points.slice(top, top + TILE)
-            price_tile(counts[top : top + TILE], rows, columns.lengths, measure, prices)
+        price_counts(counts, points, columns.lengths, measure, prices)
         parts.append(prices)
     return np.concatenate(parts, axis=1)

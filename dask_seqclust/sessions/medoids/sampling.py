@@ -5,10 +5,10 @@ from numpy.typing import NDArray
 
 from dask_seqclust.sessions.ragged import Floats, Indices
 
+Sample = tuple[Indices, Floats]
 
-def draw(
-    weights: NDArray[np.number], size: int, rng: np.random.Generator
-) -> tuple[Indices, Floats]:
+
+def draw(weights: NDArray[np.number], size: int, rng: np.random.Generator) -> Sample:
     """Up to `size` ascending positions, with weights that make their sums stand for the whole.
 
     Heavy sessions are taken for certain, and the others in proportion to weight, at even steps

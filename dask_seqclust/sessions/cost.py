@@ -1,0 +1,76 @@
+"""The cost model: the time, tasks and traffic of a search. docs/scaling.md checks it."""
+
+import time
+from typing import NamedTuple
+
+import numpy as np
+
+from dask_seqclust.runtime.tasks import TaskGroup, gather
+from dask_seqclust.sessions.align.measures import Measure
+from dask_seqclust.sessions.matrix.layout import Layout, alignment_cells
+from dask_seqclust.sessions.medoids import sampled
+from dask_seqclust.sessions.medoids.exact import short_list_size
+from dask_seqclust.sessions.medoids.problem import Problem
+from dask_seqclust.sessions.medoids.sampling import draw
+from dask_seqclust.sessions.ragged import Ragged
+
+TYPICAL_ROUNDS = 2
+SECONDS_A_TASK = 0.003
+SECONDS_A_SWEPT_ENTRY = 0.6e-9
+_PROBE_PAGES = 40_000  # under a tenth of a second
+_POINT_BYTES = 24  # length, weight, nearest medoid and two distances
+
+
+class Round(NamedTuple):
+    tasks: int
+    moved_bytes: int  # at most: as if no task ran where its smaller inputs lie
+
+
+def round_cost(layout: Layout, k: int) -> Round:
+    sessions, bands = len(layout.lengths), len(layout.bands)
+    pages = 4 * int(layout.lengths.sum()) + 8 * sessions
+    sweeps = bands * sessions * (_POINT_BYTES + 4 * (k + 1))
+    short_list = sessions * (short_list_size(sessions) + k)
+    return Round(
+        tasks=bands**2 + 2 * bands + len(layout.strips) + 1,
+        moved_bytes=sweeps + short_list + 2 * pages + 20 * sessions,
+    )
+
+
+def sampled_bytes(sessions: int) -> int:
+    """The largest table of the sampled search, as counts and as distances."""
+    first = min(sessions, sampled.FIRST) ** 2
+    return 5 * max(first, min(sessions, sampled.LAST) * sampled.SHORT_LIST)
+
+
+def expected_seconds(problem: Problem, exact: bool, threads: int) -> float:
+    layout, sessions = problem.layout, len(problem.sessions)
+    mean_length = max(1.0, float(layout.lengths.mean()))
+    rng = np.random.default_rng(0)
+    probe = problem.sessions.take(
+        draw(np.ones(sessions), int(2 + _PROBE_PAGES / mean_length), rng)[0]
+    )
+    [seconds_a_cell] = gather([TaskGroup("time-kernel").call(_time_a_cell, probe, problem.measure)])
+
+    first = layout.lengths[draw(problem.weights, sampled.FIRST, rng)[0]]
+    cells = float(first.sum()) ** 2
+    if sessions > sampled.FIRST:
+        wide = sampled.WIDE_SCREEN * min(sessions, sampled.MOST_CANDIDATES) * first.mean() ** 2
+        later = sampled.LONG_LIST * (sampled.SECOND + sampled.NARROW_SCREEN)
+        later += sampled.SHORT_LIST * min(sessions, sampled.LAST)
+        cells += min(wide, sampled.WIDE_SCREEN_CELLS) + later * first.mean() ** 2
+    seconds: float = seconds_a_cell * cells / threads
+    if exact:
+        threads = min(threads, len(layout.blocks))
+        seconds += seconds_a_cell * alignment_cells(layout.lengths) / threads
+        sweep = SECONDS_A_SWEPT_ENTRY * sessions**2 / threads
+        seconds += TYPICAL_ROUNDS * (sweep + SECONDS_A_TASK * round_cost(layout, 0).tasks)
+    return seconds
+
+
+def _time_a_cell(sessions: Ragged, measure: Measure) -> float:
+    measure.counts(sessions.slice(0, 32), sessions.slice(0, 64))  # loads the kernels
+    start = time.perf_counter()
+    measure.counts(sessions, sessions)
+    # The clock's own noise must not pass for the cost of a tiny sample's few cells.
+    return (time.perf_counter() - start) / max(alignment_cells(sessions.lengths), 10**7)

@@ -1,0 +1,54 @@
+"""All pairs of 10,000 distinct sessions on one thread, beside the fastest peers."""
+
+from functools import partial
+
+import numpy as np
+import stringzilla
+import stringzillas
+from harness import data_folder, seconds, table
+from session_data import Lists, as_text, distinct_sample, levenshtein, load, long_sessions
+
+import dask_seqclust as sc
+
+SIZE = 10_000
+
+
+def ours(sessions: Lists, metric: str = "sabdm") -> float:
+    sc.pairwise_distances(sessions[:2000], metric).compute(scheduler="sync")
+    return seconds(lambda: sc.pairwise_distances(sessions, metric).compute(scheduler="sync"))
+
+
+def rapidfuzz(sessions: Lists) -> float:
+    text = as_text(sessions)
+    return seconds(partial(levenshtein, text, text))
+
+
+def smith_waterman(sessions: Lists) -> float:
+    costs = (3 * np.eye(32) - 1).astype(np.int8)
+    device = stringzillas.DeviceScope(cpu_cores=1)
+    classes = (np.arange(256) % 32).astype(np.uint8)
+    engine = stringzillas.SmithWatermanScores(classes, costs, -1, -1, device)
+    text = stringzilla.Strs(as_text(sessions))
+    return seconds(lambda: engine(text, device=device), repeats=2)
+
+
+def main() -> None:
+    data = data_folder()
+    msnbc, wikispeedia = (distinct_sample(load(data, n), SIZE) for n in ("MSNBC", "Wikispeedia"))
+    row = table("SABDM", "Data", "Peer", "Peer, s", "Ours, s", "Times as fast", "Required", "Goal")
+    for name, sessions, peer_name, peer, required, goal in [
+        ("MSNBC", msnbc, "StringZilla", smith_waterman, 6, 15),
+        ("MSNBC", msnbc, "RapidFuzz", rapidfuzz, "", ""),
+        ("Wikispeedia", wikispeedia, "RapidFuzz", rapidfuzz, 1.3, 2),
+        ("long sessions", long_sessions(SIZE), "RapidFuzz", rapidfuzz, 0.4, 1),
+    ]:
+        theirs, own = peer(sessions), ours(sessions)
+        row(name, peer_name, theirs, own, theirs / own, required, goal)
+
+    row = table("Each measure on MSNBC", "Measure", "1,000 sessions, s", "10,000 sessions, s")
+    for metric in ("sabdm", "nw", "sam", "lcs", "levenshtein"):
+        row(metric, ours(msnbc[:1000], metric), ours(msnbc, metric))
+
+
+if __name__ == "__main__":
+    main()
