@@ -4,9 +4,11 @@ import inspect
 import pkgutil
 from collections.abc import Callable
 from contextlib import ExitStack
+from pathlib import Path
 from typing import Any
 
 from distributed import Client, Security
+from distributed.comm.addressing import get_address_host_port
 
 from dask_seqclust.errors import InputError, JobError
 from dask_seqclust.runtime.config import EXISTING, LOCAL, ClusterConfig
@@ -29,11 +31,9 @@ _CONNECT_SECONDS = 10
 def open_client(config: ClusterConfig, stack: ExitStack) -> Client:
     """Connect. `stack` closes the client, and the cluster if it was started here."""
     factory, options = cluster_class(config), cluster_arguments(config)
+    if config.cluster_class == EXISTING:
+        return stack.enter_context(_join(config, options))
     try:
-        if config.cluster_class == EXISTING:
-            patience = min(config.timeout, _CONNECT_SECONDS)
-            client: Client = stack.enter_context(Client(**{"timeout": patience} | options))
-            return client
         if config.cluster_class == LOCAL:
             cluster = stack.enter_context(local_cluster(**options))
         else:
@@ -43,17 +43,36 @@ def open_client(config: ClusterConfig, stack: ExitStack) -> Client:
             cluster.adapt(minimum=config.least_workers, maximum=config.most_workers)
         elif config.workers and config.cluster_class != LOCAL:
             cluster.scale(config.workers)
-        client = stack.enter_context(cluster.get_client())
-    except (TypeError, ValueError) as error:
-        raise InputError(f"{config.source}: {cause(error)}") from error
+        client: Client = stack.enter_context(cluster.get_client())
     except Exception as error:  # each back end has errors of its own
-        if config.cluster_class != EXISTING:
-            raise JobError(f"{config.source}: the cluster did not start: {cause(error)}") from error
+        reason = error.__cause__ or error  # Dask wraps what a scheduler or worker raised
+        kind = InputError if isinstance(reason, TypeError | ValueError) else JobError
+        raise kind(f"{config.source}: the cluster did not start: {cause(reason)}") from error
+    return client
+
+
+def _join(config: ClusterConfig, options: dict[str, Any]) -> Client:
+    address, file = options.get("address"), options.get("scheduler_file")
+    if file and not Path(file).is_file():  # Dask would wait for it without end
+        raise InputError(f"{config.source}: {file} does not exist; start the scheduler first")
+    try:
+        if not file:
+            get_address_host_port(address or "")
+    except (TypeError, ValueError, NotImplementedError):
+        raise InputError(
+            f"{config.source}: names no scheduler; give an address such as tcp://host:8786"
+        ) from None
+    try:
+        return Client(**{"timeout": min(config.timeout, _CONNECT_SECONDS)} | options)
+    except (TypeError, ValueError) as error:
+        raise InputError(
+            f"{config.source}: {cause(error)}; see cluster_configs/scheduler-tls.yaml"
+        ) from error
+    except Exception as error:
         raise JobError(
-            f"no Dask scheduler answers at {redacted(options.get('address', config.source))} "
+            f"no Dask scheduler answers at {redacted(address or file)} "
             f"({cause(error.__cause__ or error)}); check the address, and any certificates"
         ) from error
-    return client
 
 
 def cluster_class(config: ClusterConfig) -> Callable[..., Any]:
@@ -93,6 +112,4 @@ def cluster_arguments(config: ClusterConfig) -> dict[str, Any]:
         options["n_workers"] = config.least_workers
     if name == SSH and config.workers:
         raise InputError(f"{config.source}: hosts sets the size of an SSH cluster; remove workers")
-    if name == EXISTING and not (options.get("address") or options.get("scheduler_file")):
-        raise InputError(f"{config.source}: names no scheduler; give its address")
     return options

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import dask
@@ -49,7 +50,8 @@ def connect(
         Where to save Dask's report on the block.
     """
     config = _choose(workers, scheduler, cluster)
-    patience = config.timeout if timeout is None else seconds(timeout)
+    if timeout is not None:
+        config = replace(config, timeout=seconds(timeout))
     foreign = config.cluster_class != LOCAL
     with ExitStack() as stack:
         stack.enter_context(unwind_on_termination())
@@ -67,8 +69,8 @@ def connect(
         if foreign:
             health.check_scheduler(client)
         progress.say(dashboard.announce(client))
-        health.wait_for_workers(client, config.wait_for, patience)
-        stack.enter_context(health.watched(client, patience, check_software=foreign))
+        health.wait_for_workers(client, config.wait_for, config.timeout)
+        stack.enter_context(health.watched(client, config.timeout, check_software=foreign))
         if report:
             recording = record_performance(str(report), mode="inline")
             recording.__enter__()

@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 import yaml
 from dask.utils import parse_timedelta
@@ -62,7 +63,7 @@ def _interpret(source: str, content: object) -> ClusterConfig:
             f'unknown key "{unknown[0]}"; use {", ".join(_KEYS)}, '
             "and put the arguments of the class under options"
         )
-    settings = _expanded(content)
+    settings = _expanded(content, {"RUN_ID": uuid4().hex[:8], **os.environ})
     options = settings.get("options") or {}
     if not isinstance(options, dict):
         raise ValueError("options must map the arguments of the class to their values")
@@ -110,22 +111,22 @@ def _count(value: object, key: str) -> int:
     return int(str(value))
 
 
-def _expanded(value: Any) -> Any:
+def _expanded(value: Any, variables: dict[str, str]) -> Any:
     """Fill in `${NAME}` from the environment, where secrets belong, and a leading `~/`."""
     if isinstance(value, dict):
-        return {key: _expanded(item) for key, item in value.items()}
+        return {key: _expanded(item, variables) for key, item in value.items()}
     if isinstance(value, list):
-        return [_expanded(item) for item in value]
+        return [_expanded(item, variables) for item in value]
     if not isinstance(value, str):
         return value
-    text = _VARIABLE.sub(_variable, value)
+    text = _VARIABLE.sub(lambda match: _variable(match, variables), value)
     return str(Path(text).expanduser()) if text.startswith("~/") else text
 
 
-def _variable(match: re.Match[str]) -> str:
+def _variable(match: re.Match[str], variables: dict[str, str]) -> str:
     escaped, name = match.groups()
     if escaped:
         return match[0][1:]
-    if not os.environ.get(name):  # an empty value could mean "open to all" to a back end
+    if not variables.get(name):  # an empty value could mean "open to all" to a back end
         raise ValueError(f"the environment variable {name} is not set; set it or edit the file")
-    return os.environ[name]
+    return variables[name]

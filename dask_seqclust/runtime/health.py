@@ -86,7 +86,7 @@ class _Watch:
         elif time.monotonic() - self.last_seen > self.timeout:
             raise JobError(
                 f"all workers left, and none came within {self.timeout:g} s; "
-                "look at their logs, or raise --worker-timeout"
+                "see their logs (DASK_LOGGING__DISTRIBUTED=info), or raise --worker-timeout"
             )
 
     def follow(self) -> None:

@@ -54,7 +54,7 @@ def local_cluster(**options: Any) -> Iterator[LocalCluster]:
     }
     if options.get("processes", True):
         defaults["worker_class"] = _Nanny
-        defaults["env"] = {"POLARS_MAX_THREADS": os.environ.get("POLARS_MAX_THREADS", "1")}
+        defaults["env"] = forkserver.WORKER_ENVIRONMENT | dict(os.environ)
     # Dask would import pandas here to make its own list of modules for the server.
     distributed.utils._forkserver_preload_set = True
     method = "forkserver" if forkserver.start() else "spawn"
