@@ -1,6 +1,9 @@
 """The options that `sessions cluster` and `sessions assign` share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
 
 import click
 
@@ -21,3 +24,17 @@ def answer_options(command: Callable[..., None]) -> Callable[..., None]:
     for option in reversed(_OPTIONS):
         command = option(command)
     return command
+
+
+@contextmanager
+def results_folder(output: str, inputs: list[Any]) -> Iterator[Path]:
+    """Like `output_folder`, but a result never takes the place of an input."""
+    from dask_seqclust.runtime.output import output_folder
+
+    with output_folder(output) as folder:
+        yield folder
+        for source in inputs:
+            file = Path(source.location)
+            if file.parent == Path(output).expanduser().resolve() and (folder / file.name).exists():
+                message = f"a result would replace the input {source.name}; choose another folder"
+                raise click.BadParameter(message, param_hint="-o")

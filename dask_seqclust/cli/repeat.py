@@ -5,7 +5,7 @@ import shlex
 import click
 
 # These change where the work is done, not its result, and may name private hosts.
-_LEFT_OUT = {"workers", "scheduler", "cluster", "store", "performance_report"}
+_LEFT_OUT = {"workers", "scheduler", "cluster", "worker_timeout", "store", "performance_report"}
 
 
 def repeat_command() -> str:

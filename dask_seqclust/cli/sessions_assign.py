@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from dask_seqclust.cli.answer_options import answer_options
+from dask_seqclust.cli.answer_options import answer_options, results_folder
 from dask_seqclust.cli.cluster_options import OnCluster, cluster_options
 from dask_seqclust.cli.reading_options import reading_options
 from dask_seqclust.cli.repeat import repeat_command
@@ -14,12 +14,12 @@ from dask_seqclust.cli.repeat import repeat_command
 @click.command()
 @click.argument("model_path", metavar="MODEL")
 @answer_options
-@reading_options
 @cluster_options
+@reading_options
 def assign(
     *,
     model_path: str,
-    inputs: Sequence[str],
+    inputs: list[Any],
     output: str,
     goal: str | None,
     by: Sequence[str],
@@ -33,12 +33,11 @@ def assign(
     rules. Writes assignments.parquet, summary.json and report.html.
     """
     from dask_seqclust.report.session_files import write_results
-    from dask_seqclust.runtime.output import output_folder
     from dask_seqclust.sessions.model import SessionModel
     from dask_seqclust.sessions.read import read_sessions
 
     model = SessionModel.load(model_path)
-    with output_folder(output) as folder:
+    with results_folder(output, inputs) as folder:
         with on_cluster():
             sessions = read_sessions(inputs, rules=model.rules, keep_columns=by, **reading)
             result = model.assign(sessions, goal=goal, by=by)

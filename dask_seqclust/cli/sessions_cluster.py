@@ -1,11 +1,12 @@
 """`sessions cluster`."""
 
+import time
 from collections.abc import Sequence
 from typing import Any
 
 import click
 
-from dask_seqclust.cli.answer_options import answer_options
+from dask_seqclust.cli.answer_options import answer_options, results_folder
 from dask_seqclust.cli.cluster_options import OnCluster, cluster_options
 from dask_seqclust.cli.measure_options import measure_options
 from dask_seqclust.cli.reading_options import reading_options
@@ -35,12 +36,12 @@ def _cluster_count(_: click.Context, __: click.Parameter, text: str) -> int | st
 @click.option("--keep-single-page", is_flag=True, help="Also cluster sessions of only one page.")
 @click.option("--store", metavar="DIR", help="Keep an exact search's blocks here, to resume from.")
 @click.option("--dry-run", is_flag=True, help="Print what the job would take, and write nothing.")
+@cluster_options
 @measure_options
 @reading_options
-@cluster_options
 def cluster(
     *,
-    inputs: Sequence[str],
+    inputs: list[Any],
     output: str,
     goal: str | None,
     by: Sequence[str],
@@ -56,15 +57,18 @@ def cluster(
     Writes assignments.parquet, summary.json, model.json and report.html.
     """
     from dask_seqclust.report.session_files import write_results
-    from dask_seqclust.runtime.output import output_folder
     from dask_seqclust.sessions.job import cluster_sessions, describe_plan
     from dask_seqclust.sessions.read import read_sessions
 
     if dry_run:
+        import psutil
+
         with on_cluster():
-            click.echo(describe_plan(read_sessions(inputs, **reading), **options, **scoring))
+            sessions = read_sessions(inputs, **reading)
+            so_far = time.time() - psutil.Process().create_time()
+            click.echo(describe_plan(sessions, so_far, **options, **scoring))
         return
-    with output_folder(output) as folder:
+    with results_folder(output, inputs) as folder:
         with on_cluster():
             sessions = read_sessions(inputs, keep_columns=by, **reading)
             result = cluster_sessions(sessions, goal=goal, by=by, **options, **scoring)

@@ -12,7 +12,8 @@ from bokeh.transform import linear_cmap
 
 from dask_seqclust.errors import InputError
 from dask_seqclust.report.page import GREY, INK, PALETTE, chart, literal
-from dask_seqclust.report.session_index import IndexPlots
+from dask_seqclust.report.session_index import IndexPlot
+from dask_seqclust.report.session_looks import page_looks
 from dask_seqclust.sessions.breakdowns import PERIODS
 from dask_seqclust.sessions.results import Cluster, SessionClusters
 from dask_seqclust.sessions.wording import shorten
@@ -27,7 +28,7 @@ def index_plot(result: SessionClusters, cluster: int) -> figure:
     """A cluster's sessions, a row each, from the medoid at the top to the farthest."""
     if cluster not in range(len(result.clusters)):
         raise InputError(f"no cluster {cluster!r}; the ids are 0 to {len(result.clusters) - 1}")
-    return IndexPlots(result).with_legend(result.clusters[cluster])
+    return IndexPlot.of(result.profiles[cluster], page_looks(result.clusters)).draw(legend=True)
 
 
 def shares_plot(result: SessionClusters) -> figure:
@@ -85,7 +86,8 @@ def timeline_plot(result: SessionClusters) -> figure:
     starts = np.array([start.replace(tzinfo=None) for start in timeline.starts], "datetime64[ms]")
     # A period of a few sessions has wild shares: it is drawn pale, and does not set the scale.
     busy = totals >= min(30, np.median(totals))
-    heights = np.minimum(shares[rows, periods] / (shares[:, busy].max() or 1), 1)
+    full = shares[:, busy].max() or 1
+    heights = np.minimum(shares[rows, periods] / full, 1)
     data: Columns = {
         "start": starts[periods],
         "middle": starts[periods].astype(np.float64) + length / 2,
@@ -95,7 +97,8 @@ def timeline_plot(result: SessionClusters) -> figure:
         "share": shares[rows, periods],
         "total": totals[periods].astype(np.int32),
     }
-    plot = _row_chart(shown, 38, x_axis_type="datetime", x_axis_label="start of the session (UTC)")
+    label = f"start of the session (UTC); a bar of full height is {full:.0%}"
+    plot = _row_chart(shown, 38, x_axis_type="datetime", x_axis_label=label)
     plot.hspan(y=np.arange(len(shown)) + 0.42, color=GREY, line_width=0.5)
     bars = plot.vbar(
         "middle", 0.85 * length, "top", "bottom", color=PALETTE[0], alpha="alpha", source=data

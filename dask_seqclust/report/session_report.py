@@ -6,25 +6,27 @@ from bokeh.embed import json_item
 
 from dask_seqclust.report import session_plots as plots
 from dask_seqclust.report.page import write_page
-from dask_seqclust.report.session_index import IndexPlots
-from dask_seqclust.report.session_looks import LOOKS, PLAIN
+from dask_seqclust.report.session_index import IndexPlot
+from dask_seqclust.report.session_looks import LOOKS, MARKS, PLAIN, page_looks
 from dask_seqclust.sessions import wording
 from dask_seqclust.sessions.placement import known_column
+from dask_seqclust.sessions.read import describe_reading
 from dask_seqclust.sessions.results import SessionClusters
 
 # With these limits, the size of the report does not depend on that of the input.
-MOST_LISTED = 500
-MOST_CARDS = 100
+MOST_LISTED = 200
+MOST_CARDS = 50
+MOST_INDEX_CELLS = 16_000
 LISTED_SINGLE_PAGES = 12
 
 
 def write_report(result: SessionClusters, path: str | Path, command: str | None = None) -> None:
     """One file that opens offline. `command` is shown as the way to repeat the run."""
-    screening, index = result.placement.screening, IndexPlots(result)
+    screening, looks = result.placement.screening, page_looks(result.clusters)
     cards = [cluster for cluster in result.clusters[:MOST_CARDS] if cluster.size]
-    # Bokeh is slow to build a figure, so the page gets one index plot and fills copies of it.
-    contents = {card.id: index.content(card) for card in cards}
-    blank = json_item(index.draw(**index.content(result.clusters[-1])))
+    index = {
+        card.id: IndexPlot.of(card.profile, looks, MOST_INDEX_CELLS // len(cards)) for card in cards
+    }
     wanted = {
         "shares": (plots.shares_plot, result.was_assigned and result.compared),
         "goal": (plots.goal_plot, result.goal and result.compared),
@@ -47,15 +49,20 @@ def write_report(result: SessionClusters, path: str | Path, command: str | None 
         most_cards=MOST_CARDS,
         plotted=plots.MOST_ROWS,
         index=index,
-        index_plots={"figure": blank, "contents": contents},
+        # Bokeh is slow to build a figure, so the page gets a blank one and fills copies of it.
+        index_figures={
+            "blank": json_item(IndexPlot((), 1, looks).draw())["doc"],
+            "contents": {at: plot.content() for at, plot in index.items()},
+        },
+        marks=MARKS,
         looks=[*LOOKS, PLAIN],
-        look_numbers={page: LOOKS.index(look) for page, look in index.looks.items()},
+        look_numbers={page: LOOKS.index(look) for page, look in looks.items()},
         sessions=len(screening.sessions),
         set_aside=screening.set_aside,
         period=None if starts is None else (starts.min(), starts.max()),
         single_pages=single_pages.head(LISTED_SINGLE_PAGES).rows(),
         single_page_count=len(single_pages),
-        reading=[],
+        reading=describe_reading(screening.sessions.reading),
         command=command,
         words=wording,
     )

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
@@ -15,6 +15,7 @@ from dask_seqclust.errors import InputError
 from dask_seqclust.sessions.collection import Sessions
 from dask_seqclust.sessions.placement import COMPARED, Placement, known_column
 from dask_seqclust.sessions.ragged import Floats, Indices
+from dask_seqclust.sessions.read import page_names
 
 Z_95 = 1.959964
 LISTED_VALUES = 8
@@ -101,13 +102,15 @@ class Timeline:
         return _row_shares(self.counts.T).T
 
 
-def check_goal(page: str, known: Iterable[str]) -> None:
-    if page not in (pages := list(known)):
-        from rapidfuzz import fuzz, process
+def find_goal(typed: str, pages: Sequence[str], rules: Mapping[str, Any]) -> str:
+    """The page as it was typed, or else as the rules of reading name it."""
+    if (page := str(typed)) in pages or (page := page_names([page], rules)[0]) in pages:
+        return page
+    from rapidfuzz import fuzz, process
 
-        nearest = process.extract(page, pages, scorer=fuzz.ratio, processor=str.lower, limit=3)
-        hint = ", ".join(repr(found[0]) for found in nearest)
-        raise InputError(f"no session has the goal page {page!r}; the nearest names are {hint}")
+    nearest = process.extract(page, sorted(set(pages)), scorer=fuzz.ratio, processor=str.lower)
+    hint = ", ".join(repr(found[0]) for found in nearest[:3])
+    raise InputError(f"no session has the goal page {page!r}; the nearest names are {hint}")
 
 
 def measure_goal(placement: Placement, page: str) -> Goal:

@@ -1,7 +1,7 @@
 """From sessions to answers: set some aside, cluster or assign the rest, and describe them."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any, Literal
 
 import polars as pl
@@ -17,6 +17,9 @@ from dask_seqclust.sessions.prediction import NextPages
 from dask_seqclust.sessions.profiles import profile_clusters
 from dask_seqclust.sessions.quality import measure_quality
 from dask_seqclust.sessions.results import SessionClusters
+
+# Rough costs of all that follows the fit: a fixed part, the tables, and the distinct sessions.
+ANSWER_SECONDS, SESSIONS_A_SECOND, PAGES_A_SECOND = 1.0, 3e6, 3e6
 
 
 def cluster_sessions(
@@ -51,7 +54,7 @@ def cluster_sessions(
     sessions = as_sessions(sessions)
     screening = _screen_for_clustering(sessions, keep_single_page)
     if goal is not None:
-        breakdowns.check_goal(goal, sessions.pages)
+        goal = breakdowns.find_goal(goal, sessions.pages, sessions.rules)
     columns = _columns(sessions, by)
 
     compared = screening.compared
@@ -93,25 +96,28 @@ def cluster_sessions(
 
 def describe_plan(
     sessions: Sessions,
-    k: int | Literal["auto"],
+    seconds_so_far: float,
     *,
+    k: int | Literal["auto"],
     keep_single_page: bool,
     seed: int,
     **options: Any,
 ) -> str:
-    """What `cluster_sessions` would cost, without doing it."""
+    """What `cluster_sessions` and its report would take, on top of the time spent on reading."""
     compared = _screen_for_clustering(sessions, keep_single_page).compared
-    return SessionKMedoids(n_clusters=k, random_state=seed, **options).plan(compared).describe()
+    plan = SessionKMedoids(n_clusters=k, random_state=seed, **options).plan(compared)
+    answers = ANSWER_SECONDS + len(sessions) / SESSIONS_A_SECOND
+    return plan.describe(seconds_so_far + answers + len(sessions.distinct.codes) / PAGES_A_SECOND)
 
 
 def assign_sessions(
     model: SessionModel, sessions: SessionsLike, goal: str | None, by: str | Sequence[str]
 ) -> SessionClusters:
-    sessions = as_sessions(sessions)
+    sessions = _as_the_model_reads(model, as_sessions(sessions))
     screening = screen(sessions, model.keep_single_page)
     if goal is not None:
         # That nobody reached a known goal this time is an answer, not a mistake.
-        breakdowns.check_goal(goal, {*sessions.pages, *model.next_pages.pages})
+        goal = breakdowns.find_goal(goal, [*sessions.pages, *model.next_pages.pages], model.rules)
     columns = _columns(sessions, by)
 
     found = model.prototypes.assign(screening.compared)
@@ -125,10 +131,19 @@ def assign_sessions(
     )
 
 
+def _as_the_model_reads(model: SessionModel, sessions: Sessions) -> Sessions:
+    if sessions.rules == model.rules:
+        return sessions
+    renamed = Sessions.from_codes(
+        model.page_names(sessions.pages), sessions.distinct, sessions.rows
+    )
+    return replace(renamed, table=sessions.table, reading=sessions.reading)
+
+
 def _screen_for_clustering(sessions: Sessions, keep_single_page: bool) -> Screening:
     screening = screen(sessions, keep_single_page)
     if not len(screening.compared):
-        aside = ", ".join(f"{n:,} {reason}" for reason, n in screening.set_aside.items() if n)
+        aside = screening.describe_set_aside()
         hint = "; --keep-single-page clusters single-page ones" * ("single-page" in aside)
         raise InputError(f"no session is left to cluster ({aside or 'none was given'}){hint}")
     return screening

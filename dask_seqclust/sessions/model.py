@@ -9,9 +9,11 @@ from typing import TYPE_CHECKING, Any
 
 from dask_seqclust.errors import InputError
 from dask_seqclust.runtime.output import output_file
+from dask_seqclust.runtime.sources import find_sources
 from dask_seqclust.sessions.collection import SessionsLike
 from dask_seqclust.sessions.model_format import FORMAT, VERSION, check_document, dump_document
 from dask_seqclust.sessions.prediction import NextPage, NextPages
+from dask_seqclust.sessions.read import page_names
 from dask_seqclust.sessions.wording import html_table, path_text
 
 if TYPE_CHECKING:
@@ -49,10 +51,11 @@ class SessionModel:
 
     @classmethod
     def load(cls, path: str | Path) -> "SessionModel":
-        """Read `model.json`, given the file or its folder."""
-        file = Path(path) / "model.json" if Path(path).is_dir() else Path(path)
+        """Read `model.json`, given its path, its URL or its folder."""
+        file = find_sources(Path(path) / "model.json" if Path(path).is_dir() else path)[0]
+        stored = file.read()
         try:
-            document = check_document(json.loads(file.read_bytes()))
+            document = check_document(json.loads(stored))
             clusters = sorted(document["clusters"], key=lambda cluster: cluster["id"])
             return cls(
                 names=tuple(cluster["name"] for cluster in clusters),
@@ -62,8 +65,6 @@ class SessionModel:
                 next_pages=NextPages.from_json(document["next_pages"]),
                 **{name: document[name] for name in _PLAIN_FIELDS},
             )
-        except OSError as error:
-            problem = f"{error.strerror}; give the model.json that `sessions cluster` wrote"
         except UnicodeDecodeError:
             problem = "not UTF-8 text; give the model.json, saved as UTF-8"
         except json.JSONDecodeError as error:
@@ -73,7 +74,7 @@ class SessionModel:
             )
         except InputError as error:
             problem = str(error)
-        raise InputError(f"{file}: {problem}")
+        raise InputError(f"{file.name}: {problem}")
 
     def save(self, path: str | Path) -> None:
         with output_file(path) as file:
@@ -95,7 +96,7 @@ class SessionModel:
         """The pages as the model knows them, after its rules of grouping."""
         if isinstance(pages, str):
             raise InputError("a session is a list of pages, not a string; split it")
-        return list(map(str, pages))
+        return page_names(list(map(str, pages)), self.rules)
 
     @cached_property
     def prototypes(self) -> "Prototypes":

@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 
 from dask_seqclust.sessions.collection import Sessions
 from dask_seqclust.sessions.ragged import Floats, Indices, Ragged
+from dask_seqclust.sessions.read import MAX_SESSION_PAGES
 
 REASONS = ("outlier", "single-page", "too-short", "too-long")
 OUTLIER, SINGLE_PAGE, TOO_SHORT, TOO_LONG = range(len(REASONS))
 # A compared session that joins no cluster is an outlier, so the two share a code.
 COMPARED = OUTLIER
-LONGEST = 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +34,9 @@ class Screening:
         counts = np.bincount(self.reasons, minlength=len(REASONS)).tolist()
         return dict(zip(REASONS[SINGLE_PAGE:], counts[SINGLE_PAGE:], strict=True))
 
+    def describe_set_aside(self) -> str:
+        return ", ".join(f"{count:,} {why}" for why, count in self.set_aside.items() if count)
+
     def single_pages(self) -> pl.DataFrame:
         """The single-page sessions by page, commonest first."""
         sessions = self.sessions
@@ -50,7 +53,7 @@ def screen(sessions: Sessions, keep_single_page: bool) -> Screening:
     if not keep_single_page:
         by_row[_stays_on_one_page(sessions.distinct)] = SINGLE_PAGE
     by_row[sessions.distinct.lengths == 0] = TOO_SHORT
-    by_row[sessions.distinct.lengths > LONGEST] = TOO_LONG
+    by_row[sessions.distinct.lengths > MAX_SESSION_PAGES] = TOO_LONG
     reasons = by_row[sessions.rows]
     if (marked := known_column(sessions, "reason")) is not None:
         for reason in (TOO_SHORT, TOO_LONG):

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
+from dask_seqclust.sessions.read import describe_reading
 from dask_seqclust.sessions.wording import counted, path_text, percent, points, shorten
 
 if TYPE_CHECKING:
@@ -40,10 +41,9 @@ def terminal_text(result: "SessionClusters") -> str:
     screening, quality = result.placement.screening, result.quality
     rows = overview(result)
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = [f"{counted(len(screening.sessions), 'session')} read."]
-    aside = [f"{count:,} {reason}" for reason, count in screening.set_aside.items() if count]
-    if aside:
-        lines[0] += f" Set aside: {', '.join(aside)}."
+    lines = [shorten(line, 400) for line in describe_reading(screening.sessions.reading)]
+    if aside := screening.describe_set_aside():
+        lines.append(f"Set aside: {aside}.")
     search = "" if result.was_assigned else f"{result.model.search} search, "
     lines += [
         f"{headline(result)} ({len(screening.compared.distinct):,} distinct): {search}"

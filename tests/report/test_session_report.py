@@ -1,0 +1,151 @@
+"""The session report, in a real browser, and its plots."""
+
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+from random import Random
+
+import polars as pl
+import pytest
+from bokeh.plotting import figure
+
+from dask_seqclust import InputError
+from dask_seqclust.report import session_plots as plots
+from dask_seqclust.report.session_report import write_report
+from dask_seqclust.sessions.collection import as_sessions
+from dask_seqclust.sessions.job import cluster_sessions
+
+MARKUP = "</script><img src=x onerror=alert(1)>"
+TEX = "$$\\frac{$$ {{ 7 * 7 }}"
+SHOP, ODD = ["/", "/item", "/cart", "/paid"], [MARKUP, TEX, "/item"]
+VISITS = [SHOP] * 40 + [SHOP[:3]] * 20 + [ODD] * 30 + [["/x", "/y"]] + [["/"]] * 9
+
+
+@pytest.fixture(scope="module")
+def result():
+    table = {
+        "visitor": [f"person-{at}" for at in range(100)],
+        "start": [datetime(2026, 3, 2, tzinfo=UTC) + timedelta(hours=at) for at in range(100)],
+        "duration": [120.0] * 100,
+        "device": ["phone", MARKUP] * 50,
+    }
+    sessions = replace(as_sessions(VISITS), table=pl.DataFrame(table))
+    return cluster_sessions(sessions, 2, goal="/paid", by="device")
+
+
+@pytest.fixture(scope="module")
+def opened(browser, tmp_path_factory):
+    def open_report(result):
+        file = tmp_path_factory.mktemp("report") / "report.html"
+        write_report(result, file, "dask-seqclust sessions cluster '<b>.log'")
+        page, faults = browser.new_page(viewport={"width": 1280, "height": 800}), []
+        page.on("pageerror", faults.append)
+        page.on("dialog", faults.append)
+        page.on("console", lambda line: line.type in ("warning", "error") and faults.append(line))
+        page.on("request", lambda asked: asked.url == file.as_uri() or faults.append(asked.url))
+        page.goto(file.as_uri())
+        page.wait_for_selector("body[data-ready]")
+        assert not faults
+        assert all(place.locator("canvas").count() for place in page.locator(".figure").all())
+        return page
+
+    return open_report
+
+
+@pytest.fixture(scope="module")
+def page(opened, result):
+    return opened(result)
+
+
+def test_the_clusters_come_first_as_selectable_text(page):
+    row = " ".join(page.locator("#clusters tr").nth(1).inner_text().split())
+    assert row == (
+        "0 Home → Item → Cart → Paid / → /item → /cart → /paid 60 65.9% 66.7% 54.1% to 77.3%"
+    )
+    assert page.locator("#clusters").bounding_box()["y"] < 400
+    assert page.evaluate("document.documentElement.scrollWidth") == 1280
+
+
+def test_every_section_is_there(page):
+    assert [title.get_attribute("id") for title in page.locator("h2").all()] == [
+        *("goal", "details", "single-page", "timeline", "distances"),
+        *("outliers", "quality", "reading", "options"),
+    ]
+    card = page.locator("#cluster-0").inner_text()
+    for expected in ("4 pages", "2 min", "66.7% reach the goal", "overall 40.0%", "phone"):
+        assert expected in card
+
+
+def test_page_names_stay_text_and_visitors_stay_out(page):
+    assert page.locator("#cluster-1 > .path .page").all_inner_texts() == ODD
+    assert page.locator("pre").inner_text().endswith("'<b>.log'")
+    assert page.locator("img").count() == 0
+    assert "person-" not in page.content()
+
+
+def test_an_index_plot_names_the_page_under_the_mouse_as_text(page):
+    page.locator("#figure-index-1").hover(position={"x": 40, "y": 100})
+    assert page.locator(".bk-tooltip-row-value").first.inner_text() == MARKUP
+
+
+def test_a_page_has_one_colour_in_every_plot_and_label(page):
+    colours = page.evaluate("""() => {
+        const paint = (colour) => Object.assign(new Option().style, {color: colour}).color;
+        const labels = [...document.querySelectorAll(".page")].filter((l) => l.innerText == "/item");
+        const cells = ["index-0", "index-1"].map((name) => {
+            const plot = Bokeh.documents.map((d) => d.get_model_by_name(name)).find(Boolean);
+            const {page, colour} = plot.renderers[0].data_source.data;
+            return paint(colour[page.indexOf("/item")]);
+        });
+        return [...cells, ...labels.map((l) => getComputedStyle(l.firstChild).backgroundColor)];
+    }""")
+    assert len(colours) > 6
+    assert len(set(colours)) == 1
+
+
+def test_an_assignment_shows_how_the_shares_moved(opened, result):
+    page = opened(result.model.assign([SHOP] * 50))
+    assert "grew most, from 65.9% to 100.0%" in page.locator(".lead").inner_text()
+    assert "▼ -33.0" in page.locator("#clusters").inner_text()
+    assert page.locator("#figure-shares").count() == 1
+
+
+def test_weak_structure_is_said_at_the_top(opened):
+    random = Random(0)
+    page = opened(cluster_sessions([random.choices("abcdefgh", k=6) for _ in range(150)]))
+    assert page.locator(".warning").inner_text().startswith("Weak structure")
+    assert page.locator("#figure-choice").count() == 1
+
+
+def test_the_smallest_results_have_a_report(result, tmp_path):
+    for small, expected in (
+        (cluster_sessions([["a", "b"]], goal="b"), "1 kind of journey"),
+        (result.model.assign([["/"]], goal="/paid"), "all were set aside"),
+    ):
+        write_report(small, tmp_path / "report.html")
+        assert expected in (tmp_path / "report.html").read_text("utf-8")
+
+
+def test_many_clusters_of_long_sessions_with_long_names_stay_under_five_megabytes(tmp_path):
+    random = Random(0)
+    site = [f"/{at}/{'long-name-' * 30}{at}" for at in range(300)]
+    routes = [random.choices(site, k=60) for _ in range(210)]
+    visits = [[*route[: 50 + at], site[at]] for route in routes for at in range(5)] * 3
+    write_report(cluster_sessions(visits, 210), tmp_path / "report.html")
+    assert (tmp_path / "report.html").stat().st_size < 5_000_000
+
+
+def test_each_plot_is_a_figure_of_the_results_numbers(result):
+    def drawn(plot, column):
+        assert isinstance(plot, figure)
+        sources = (renderer.data_source.data for renderer in plot.renderers)
+        return list(next(data[column] for data in sources if column in data))
+
+    assert drawn(plots.shares_plot(result), "share") == [60 / 91, 30 / 91, 1 / 91]
+    assert drawn(plots.goal_plot(result), "rate") == [40 / 60, 0, 0]
+    assert drawn(plots.distances_plot(result), "distance") == [0, 0.75, 0.75, 0]
+    assert drawn(plots.timeline_plot(result), "share")[:3] == [1, 1, 0.5]
+    index = plots.index_plot(result, 1)
+    assert drawn(index, "page") == ODD * 30
+    assert [item.label.value for item in index.legend.items] == ODD
+    with pytest.raises(InputError, match="no k was tried"):
+        plots.choice_plot(result)
