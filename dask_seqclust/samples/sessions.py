@@ -74,7 +74,7 @@ def _follow(
 
 @dataclass(frozen=True)
 class _Habit:
-    """A kind of visit to the shop: how common it is in each week, and how often it ends in a sale."""
+    """A kind of visit: how common it is in each week, and how often it ends in a sale."""
 
     route: str
     weekly_visits: tuple[int, int]

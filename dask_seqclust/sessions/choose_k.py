@@ -1,11 +1,12 @@
 """Chooses the number of clusters, from one sample's distances.
 
 The silhouette alone will not do: where many sessions are equal it creeps up with every medoid,
-and it merges journeys that share most of their pages. So each cluster has a price, and an elbow
-in the loss, where there is one, is the least k.
+and it merges journeys that share most of their pages. So a session's own repeats do not count
+towards its score, each cluster has a price, and an elbow in the loss is the least k.
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,19 +14,21 @@ from numpy.typing import NDArray
 from dask_seqclust.sessions.align.measures import Measure
 from dask_seqclust.sessions.medoids.swaps import find_medoids
 from dask_seqclust.sessions.ragged import Floats, Ragged
-from dask_seqclust.sessions.silhouettes import Sample
+from dask_seqclust.sessions.silhouettes import Partition, Sample
 
 SAMPLE_SIZE = 1200
 LARGEST_K = 50
+# A cluster must be worth more than this much silhouette, and than so many sessions.
 _LEAST_PRICE = 0.002
-_SHARP_ELBOW = 3
+_LEAST_SESSIONS = 2
+_SHARP_ELBOW = 2.5
 # A gain under this share of one cluster's loss is noise, however it compares with the next.
-_NEGLIGIBLE_GAIN = 0.004
+_NEGLIGIBLE_GAIN = 0.002
 
 
 @dataclass(frozen=True)
 class KScore:
-    """One k on the sample. `score` is the silhouette (outliers count 0) less k prices."""
+    """One k on the sample. `score` is the silhouette among different sessions, less k prices."""
 
     k: int
     silhouette: float
@@ -44,6 +47,15 @@ class KChoice:
     sampled: bool
 
 
+class _Curves(NamedTuple):
+    """Indexed by k. The losses go one further, to show what another cluster would gain."""
+
+    losses: Floats
+    silhouettes: Floats
+    merits: Floats  # the silhouette without repeats, and with outliers at 0
+    loose: Floats  # how many clusters have under half the overall merit
+
+
 def choose_k(distinct: Ragged, weights: NDArray[np.number], measure: Measure, seed: int) -> KChoice:
     """Try every k from 2 to 50, or as far as the sessions allow."""
     sample = Sample.of(distinct, weights, measure, SAMPLE_SIZE, np.random.default_rng(seed))
@@ -51,49 +63,53 @@ def choose_k(distinct: Ragged, weights: NDArray[np.number], measure: Measure, se
     if len(sample) < 2:
         return KChoice(1, "All sessions are equal, so they make one cluster.", (), *extent)
 
-    top = min(LARGEST_K, len(sample), max(2, int(sample.repeats.sum()) // 2))
-    losses, silhouettes, loose = _try_each_k(sample, measure, top)
-    ks = np.arange(top + 1)
-    elbow = _elbow(losses)
-    least = elbow or 2
-    # At the mean slope the top of the range can only draw level with the bottom.
-    price = max(_LEAST_PRICE, (silhouettes[top] - silhouettes[least]) / max(1, top - least))
-    scores = (silhouettes - price * ks).round(9)
+    sessions = int(sample.repeats.sum())
+    top = min(LARGEST_K, len(sample), max(2, sessions // _LEAST_SESSIONS))
+    losses, silhouettes, merits, loose = _try_each_k(sample, measure, top)
+    elbow = _elbow(losses, sample)
+    ks, least = np.arange(top + 1), elbow or 2
+    # At the mean slope, the top of the range can only draw level with the bottom.
+    slope = (merits[top] - merits[least]) / max(1, top - least)
+    price = max(slope, _LEAST_PRICE, _LEAST_SESSIONS / sessions)
+    scores = (merits - price * ks).round(9)
     allowed = ks >= least
-    if elbow:  # beyond it, a cluster that only sweeps up strays flatters the others' silhouettes
+    if elbow:  # beyond it, a cluster that only sweeps up strays flatters the others
         allowed &= loose <= loose[elbow]
     k = int(np.where(allowed, scores, -np.inf).argmax())
 
     figures = np.column_stack([silhouettes, losses[:-1], scores]).round(6).tolist()
     tried = tuple(KScore(each, *figures[each]) for each in range(2, top + 1))
-    return KChoice(k, _explain(k, elbow, price, losses, silhouettes), tried, *extent)
+    return KChoice(k, _explain(k, top, elbow, price, losses), tried, *extent)
 
 
-def _try_each_k(sample: Sample, measure: Measure, top: int) -> tuple[Floats, Floats, Floats]:
-    """Indexed by k: the mean distance (up to `top + 1`), the silhouette, the loose clusters."""
-    losses, silhouettes, loose = np.zeros(top + 2), np.zeros(top + 1), np.zeros(top + 1)
+def _try_each_k(sample: Sample, measure: Measure, top: int) -> _Curves:
+    curves = _Curves(np.zeros(top + 2), *np.zeros((3, top + 1)))
     medoids = np.empty(0, np.int64)
     for k in range(1, min(top + 1, len(sample)) + 1):
         medoids = find_medoids(sample.distances, sample.weights, k, medoids)
-        losses[k] = np.average(sample.distances[medoids].min(axis=0), weights=sample.weights)
+        curves.losses[k] = np.average(sample.distances[medoids].min(0), weights=sample.weights)
         if 2 <= k <= top:
-            labels = sample.nearest(medoids, measure)
-            widths = sample.silhouettes(labels, k)
-            silhouettes[k] = np.average(widths, weights=sample.weights)
-            loose[k] = np.sum(sample.mean_by_cluster(widths, labels, k) < silhouettes[k] / 2)
-    return losses, silhouettes, loose
+            clusters = Partition(sample, sample.nearest(medoids, measure), k)
+            merits = clusters.silhouettes(with_repeats=False)
+            curves.silhouettes[k] = clusters.mean(clusters.silhouettes())
+            curves.merits[k] = np.average(merits, weights=sample.weights)
+            curves.loose[k] = np.sum(clusters.by_cluster(merits) < curves.merits[k] / 2)
+    return curves
 
 
-def _elbow(losses: Floats) -> int | None:
+def _elbow(losses: Floats, sample: Sample) -> int | None:
     """The k whose last cluster gains the most times what any later one does, if that is sharp."""
     gains = -np.diff(losses[1:])  # of the second cluster, the third, ...
     later = np.maximum.accumulate(gains[::-1])[::-1][1:]
     sharpness = gains[:-1] / (later + _NEGLIGIBLE_GAIN * losses[1])
+    if len(gains) == len(sample):
+        # Gains must end at a cluster a session. That is an elbow only if none is another's variant.
+        apart = sample.distances[sample.distances > 0]
+        sharpness[-1] *= apart.min() >= apart.max() / 2
     return int(sharpness.argmax()) + 2 if sharpness.max() >= _SHARP_ELBOW else None
 
 
-def _explain(k: int, elbow: int | None, price: float, losses: Floats, silhouettes: Floats) -> str:
-    top = len(silhouettes) - 1
+def _explain(k: int, top: int, elbow: int | None, price: float, losses: Floats) -> str:
     if top == 2:
         return "There are too few different sessions to try more than 2 clusters."
     opening = f"Of 2 to {top} clusters, {k}"
@@ -103,10 +119,8 @@ def _explain(k: int, elbow: int | None, price: float, losses: Floats, silhouette
             f"medoid by {losses[k - 1] - losses[k]:.3f}, and one more would cut it by "
             f"{losses[k] - losses[k + 1]:.3f}."
         )
-    if silhouettes[k] == silhouettes[2:].max():
-        return f"{opening} give the highest silhouette ({silhouettes[k]:.2f})."
+    aside = f"The large gains end at {elbow}." if elbow else "No number stands out sharply."
     return (
-        f"{opening} give the best silhouette for their number ({silhouettes[k]:.2f}): further "
-        f"clusters add under {price:.3f} each"
-        f"{', or are loose' if elbow else ', and no number stands out sharply'}."
+        f"{opening} separate the sessions best for their number: further ones would "
+        f"{'be loose or ' if elbow else ''}add under {price:.3f} each to the score. {aside}"
     )

@@ -4,12 +4,15 @@ Each cluster has a Markov chain over the last three pages. The chains are mixed 
 has foreseen the session so far, so a cluster is only ever inferred from the pages given.
 """
 
+from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from dask_seqclust.errors import InputError
 from dask_seqclust.sessions.collection import Sessions
@@ -30,8 +33,8 @@ from dask_seqclust.sessions.steps import (
 VERSION = 1
 # How many steps' worth of trust the broader estimate gets, for each different next page seen.
 _TRUST_IN_POPULARITY = 1
-_TRUST_IN_SHORTER_HISTORY = 3
-_TRUST_IN_ALL_CLUSTERS = 6
+_TRUST = 3
+_TRUST_IN_ALL_CLUSTERS = 10
 # The chance, at each page, that a visitor turns to something else.
 _CHANGE_OF_MIND = 0.01
 
@@ -61,8 +64,7 @@ class NextPages:
 
     def predict(self, pages: Iterable[object], top: int = 3) -> list[NextPage]:
         """The likeliest pages after these, if the session goes on. Unseen pages are passed over."""
-        *_, last = self.follow(pages, top)
-        return last
+        return deque(self.follow(pages, top), maxlen=1)[0]
 
     def follow(self, pages: Iterable[object], top: int = 3) -> Iterator[list[NextPage]]:
         """The prediction before the first page, and then after each."""
@@ -72,19 +74,21 @@ class NextPages:
             raise InputError(f"top must be at least 1, not {top}")
         popular = FIRST_PAGE + np.arange(min(top, len(self.pages)))
         history, belief = [START] * HISTORY, self._cluster_shares
-        for page in pages:
-            code = self._codes.get(str(page))
-            candidates, chances = self._chances(history, np.append(popular, code or popular[:1]))
-            yield self._likeliest(candidates, belief @ chances, top)
+        for code in chain((self._codes.get(str(page)) for page in pages), [None]):
+            wanted = np.append(popular, code) if code else popular
+            candidates, by_cluster = self._chances(history, wanted)
+            chances = belief @ by_cluster
+            yield [
+                NextPage(self.pages[candidates[at] - FIRST_PAGE], float(chances[at]))
+                for at in np.argsort(-chances, kind="stable")[:top]
+            ]
             if code:
-                belief = belief * chances[:, np.searchsorted(candidates, code)]
+                belief = belief * by_cluster[:, np.searchsorted(candidates, code)]
                 belief *= (1 - _CHANGE_OF_MIND) / belief.sum()
                 belief += _CHANGE_OF_MIND * self._cluster_shares
                 history = [code, *history[:-1]]
             elif history[0] == START:
-                history = [FORGOTTEN] * HISTORY  # under way, but nobody knows where
-        candidates, chances = self._chances(history, popular)
-        yield self._likeliest(candidates, belief @ chances, top)
+                history = [FORGOTTEN] * HISTORY  # under way, but on no page that is known
 
     def _chances(self, history: list[int], wanted: Indices) -> tuple[Indices, Floats]:
         """The pages seen after the last, with those `wanted`, and their chance in each cluster."""
@@ -93,24 +97,20 @@ class NextPages:
         candidates = np.union1d(steps[NEXT], wanted)
         shape = len(self._cluster_shares), len(candidates)
         cells = steps[CLUSTER] * len(candidates) + np.searchsorted(candidates, steps[NEXT])
-        chances = np.broadcast_to(self._popularity[candidates - FIRST_PAGE], shape)
-        counts = steps[COUNT]
-        for back, page in enumerate(history):
-            counts = counts * (steps[back] == page)
-            if page == FORGOTTEN or not counts.any():
-                break
-            seen = np.bincount(cells, counts, shape[0] * shape[1]).reshape(shape)
-            trust = _TRUST_IN_SHORTER_HISTORY if back else _TRUST_IN_POPULARITY
-            chances = _refine(chances, seen.sum(axis=0), trust)
-            if shape[0] > 1:
-                chances = _refine(chances, seen, _TRUST_IN_ALL_CLUSTERS)
-        return candidates, chances
 
-    def _likeliest(self, candidates: Indices, chances: Floats, top: int) -> list[NextPage]:
-        best = np.argsort(-chances, kind="stable")[:top]
-        return [
-            NextPage(self.pages[candidates[at] - FIRST_PAGE], float(chances[at])) for at in best
-        ]
+        def counts(back: int) -> NDArray[np.number]:
+            agree = np.all(steps[:back].T == history[:back], axis=1)
+            return np.bincount(cells, steps[COUNT] * agree, shape[0] * shape[1]).reshape(shape)
+
+        popularity, after_last = self._popularity[candidates - FIRST_PAGE], counts(1)
+        chances = _refine(popularity, after_last.sum(axis=0), _TRUST_IN_POPULARITY)
+        chances = _refine(chances, after_last, _TRUST)
+        for back in range(2, HISTORY + 1):
+            if history[back - 2] == START or history[back - 1] == FORGOTTEN:
+                return candidates, chances
+            after_history = counts(back)
+            chances = _refine(chances, after_history.sum(axis=0), _TRUST)
+        return candidates, _refine(chances, after_history, _TRUST_IN_ALL_CLUSTERS)
 
     @cached_property
     def _codes(self) -> dict[str, int]:
@@ -162,7 +162,7 @@ class NextPages:
         return f"<next pages: {self.steps.shape[1]:,} steps among {len(self.pages):,} pages>"
 
 
-def _refine(broader: Floats, counts: Any, trust: float) -> Floats:
+def _refine(broader: Floats, counts: NDArray[np.number], trust: float) -> Floats:
     """Witten-Bell smoothing: lean on `broader` as far as the counts are few and scattered."""
     lent = trust * np.maximum(1, (counts > 0).sum(axis=-1, keepdims=True))
     refined: Floats = (counts + lent * broader) / (counts.sum(axis=-1, keepdims=True) + lent)

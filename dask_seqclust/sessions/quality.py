@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from dask_seqclust.sessions.align.measures import Measure
 from dask_seqclust.sessions.medoids.swaps import find_medoids
 from dask_seqclust.sessions.ragged import Floats, Indices, Ragged
-from dask_seqclust.sessions.silhouettes import Sample, affordable
+from dask_seqclust.sessions.silhouettes import Partition, Sample, affordable
 
 SAMPLE_SIZE = 3000
 WEAK_SILHOUETTE = 0.25
@@ -63,47 +63,36 @@ def measure_quality(
     labels = np.asarray(labels, np.int64)
     sample = Sample.of(distinct, weights, measure, SAMPLE_SIZE, rng, strata=labels + 1)
     extent = len(sample), bool(len(sample) < np.count_nonzero(weights))
-    sampled_labels = labels[sample.rows]
-    if len(np.unique(sampled_labels[sampled_labels >= 0])) < 2:
+    clusters = Partition(sample, labels[sample.rows], k)
+    if np.count_nonzero(clusters.sizes) < 2:
         reason = "There is only one cluster, so there is no separation to measure."
         return Quality(None, None, 0.0, None, None, (None,) * k, (None,) * k, True, reason, *extent)
 
-    clustered = sample.weights * (sampled_labels >= 0)
-    widths = sample.silhouettes(sampled_labels, k)
-    silhouette = float(np.average(widths, weights=clustered))
+    widths = clusters.silhouettes()
     to_medoids = measure.distances(distinct.take(sample.rows), distinct.take(medoid_rows))
     first, second = np.partition(to_medoids.astype(np.float64), 1)[:, :2].T
-
+    together = Partition(sample, clusters.labels.clip(max=0), 1)
     thinned = sample.thin(max(_RECLUSTERED_SIZE, 2 * k), rng)
     stabilities = _stabilities(thinned, labels[thinned.rows], k, measure, rng)
-    sizes = np.bincount(sampled_labels + 1, sample.weights, k + 1)[1:] * ~np.isnan(stabilities)
     shuffled = max(_shuffled_silhouette(distinct, sample, k, measure, rng) for _ in range(SHUFFLES))
+    weak, reason = _verdict(clusters.mean(widths), shuffled)
     return Quality(
-        silhouette,
-        float(np.average(1 - first / second, weights=clustered)),
-        1
-        - _discrepancy(sample, sampled_labels, k)
-        / _discrepancy(sample, sampled_labels.clip(max=0), 1),
-        float(np.average(np.nan_to_num(stabilities), weights=sizes)),
-        shuffled,
-        _plain(sample.mean_by_cluster(widths, sampled_labels, k)),
-        _plain(stabilities),
-        *_verdict(silhouette, shuffled),
+        _plain(clusters.mean(widths)),
+        _plain(clusters.mean(1 - first / second)),
+        _plain(1 - clusters.discrepancy() / together.discrepancy()),
+        _plain(clusters.mean(np.nan_to_num(stabilities)[clusters.labels])),
+        _plain(shuffled),
+        tuple(map(_plain, clusters.by_cluster(widths))),
+        tuple(map(_plain, stabilities)),
+        weak,
+        reason,
         *extent,
     )
 
 
-def _plain(values: Floats) -> tuple[float | None, ...]:
-    return tuple(None if np.isnan(value) else float(value) for value in values)
-
-
-def _discrepancy(sample: Sample, labels: Indices, k: int) -> float:
-    """Twice the sum of squares within clusters, with distances in the place of squares."""
-    within = sample.mean_distances(labels, k)[np.arange(len(labels)), labels]
-    # Each cluster's mean over pairs, times its degrees of freedom.
-    means = sample.mean_by_cluster(np.nan_to_num(within), labels, k)
-    sizes = np.bincount(labels + 1, sample.weights, k + 1)[1:]
-    return float(np.nansum(means * np.maximum(sizes - 1, 0)))
+def _plain(value: float) -> float | None:
+    """Without the last digits, which depend on the order of the sums."""
+    return None if np.isnan(value) else round(float(value), 9)
 
 
 def _stabilities(
@@ -136,8 +125,8 @@ def _shuffled_silhouette(
     firsts, places = sessions.distinct()
     chance = Sample.of(sessions.take(firsts), np.bincount(places), measure, _RECLUSTERED_SIZE, rng)
     medoids = find_medoids(chance.distances, chance.weights, min(k, len(chance)))
-    labels = chance.nearest(medoids, measure)
-    return float(np.average(chance.silhouettes(labels, k), weights=chance.weights * (labels >= 0)))
+    clusters = Partition(chance, chance.nearest(medoids, measure), k)
+    return clusters.mean(clusters.silhouettes())
 
 
 def _verdict(silhouette: float, shuffled: float) -> tuple[bool, str]:

@@ -23,6 +23,7 @@ class Sample:
     rows: Indices
     weights: Floats
     repeats: Floats  # how often each really occurs, where `weights` is what it stands for
+    lengths: Indices
     distances: Distances
 
     @classmethod
@@ -46,7 +47,7 @@ class Sample:
             rows, stands_for = _draw_by_stratum(weights * usual, strata, size, rng)
         sessions = distinct.take(rows)
         repeats = np.maximum(weights[rows], 1)
-        return cls(rows, stands_for, repeats, measure.distances(sessions, sessions))
+        return cls(rows, stands_for, repeats, lengths[rows], measure.distances(sessions, sessions))
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -54,37 +55,57 @@ class Sample:
     def thin(self, size: int, rng: np.random.Generator) -> "Sample":
         kept, weights = draw(self.weights, size, rng)
         distances = self.distances[kept].take(kept, axis=1)
-        return Sample(self.rows[kept], weights, self.repeats[kept], distances)
-
-    def mean_distances(self, labels: Indices, k: int) -> Floats:
-        """From each session to the others of each cluster, or NaN where there is no other."""
-        members = (labels[:, None] == np.arange(k)) * self.weights[:, None]
-        # A session is not its own neighbour, but each of its repeats is.
-        others = members.sum(axis=0) - members / self.repeats[:, None]
-        totals = [block @ members for block in np.array_split(self.distances, 16)]
-        return np.concatenate(totals) / np.where(others > 0, others, np.nan)
-
-    def silhouettes(self, labels: Indices, k: int) -> Floats:
-        """Each session's silhouette: 0 if it is an outlier, alone, or in the only cluster."""
-        means = self.mean_distances(labels, k)
-        own = labels[:, None] == np.arange(k)
-        within = np.where(own, means, 0).sum(axis=1)
-        nearest = np.fmin.reduce(np.where(own, np.nan, means), axis=1)
-        with np.errstate(invalid="ignore"):
-            widths = (nearest - within) / np.maximum(nearest, within)
-        return np.where(labels >= 0, np.nan_to_num(widths), 0)
-
-    def mean_by_cluster(self, values: Floats, labels: Indices, k: int) -> Floats:
-        """Weighted means, with NaN for a cluster that has no session here."""
-        sizes = np.bincount(labels + 1, self.weights, k + 1)[1:]
-        totals = np.bincount(labels + 1, self.weights * values, k + 1)[1:]
-        return totals / np.where(sizes > 0, sizes, np.nan)
+        return Sample(self.rows[kept], weights, self.repeats[kept], self.lengths[kept], distances)
 
     def nearest(self, medoids: Indices, measure: Measure) -> Indices:
         """Each session's cluster, given the medoids' positions in this sample."""
         to_medoids = self.distances[medoids]
-        outlier = measure.normalised & (to_medoids.min(axis=0) >= 1)
+        nothing_shared = 1 if measure.normalised else self.lengths[medoids, None] + self.lengths
+        outlier = np.all(to_medoids >= np.maximum(nothing_shared, 1), axis=0)
         return np.where(outlier, -1, to_medoids.argmin(axis=0))
+
+
+class Partition:
+    """A sample in `k` clusters. An outlier has the label -1, and is nobody's neighbour."""
+
+    def __init__(self, sample: Sample, labels: Indices, k: int) -> None:
+        self.sample, self.labels, self.k = sample, labels, k
+        self._own = labels[:, None] == np.arange(k)
+        self._members = self._own * sample.weights[:, None]
+        # In blocks, as the product makes a copy in double precision.
+        blocks = np.array_split(sample.distances, 16)
+        self._totals = np.concatenate([block @ self._members for block in blocks])
+        self.sizes: Floats = self._members.sum(axis=0)
+
+    def silhouettes(self, with_repeats: bool = True) -> Floats:
+        """Each session's silhouette: 0 if it is an outlier, alone, or in the only cluster."""
+        within = self._within(with_repeats)
+        nearest = np.fmin.reduce(np.where(self._own, np.nan, _ratio(self._totals, self.sizes)), 1)
+        return np.nan_to_num(_ratio(nearest - within, np.maximum(nearest, within)))
+
+    def discrepancy(self) -> float:
+        """Twice the sum of squares within the clusters, with distances in the place of squares."""
+        apart = self.by_cluster(np.nan_to_num(self._within(with_repeats=True)))
+        freedom = self.sizes - self.by_cluster(np.minimum(self.sample.weights, 1))
+        return float(np.nansum(apart * freedom))
+
+    def by_cluster(self, values: Floats) -> Floats:
+        """Weighted means, with NaN for a cluster that has no session here."""
+        return _ratio(values @ self._members, self.sizes)
+
+    def mean(self, values: Floats) -> float:
+        """The weighted mean over the clustered sessions."""
+        return float(np.average(values, weights=self.sample.weights * (self.labels >= 0)))
+
+    def _within(self, with_repeats: bool) -> Floats:
+        """The mean distance to the others of a session's cluster, or NaN if there are none."""
+        itself = self.sample.weights / (self.sample.repeats if with_repeats else 1)
+        others = np.where(self.labels >= 0, self.sizes[self.labels] - itself, 0)
+        return _ratio(self._totals[np.arange(len(others)), self.labels], others)
+
+
+def _ratio(above: Floats, below: Floats) -> Floats:
+    return above / np.where(below > 0, below, np.nan)
 
 
 def affordable(size: int, mean_length: float) -> int:

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from dask_seqclust.sessions.collection import Sessions
 from dask_seqclust.sessions.ragged import Indices
 
-# Together these keep a stored table under about 5 MB.
-MOST_STEPS = 160_000
+# Together these keep a stored table under about 6 MB.
+MOST_STEPS = 220_000
 MOST_PAGES = 20_000
 MOST_NAME_BYTES = 1_000_000
 # More visits than this add little that a table of that size can hold.
