@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from uuid import uuid4
 
 import dask
+from dask import threaded
 from dask.base import compute
 from dask.callbacks import Callback
 from dask.delayed import Delayed
@@ -93,7 +94,7 @@ def _identity(value: Any) -> Any:
 
 def _local_scheduler() -> Any:
     """Naming it spares Dask the import of `distributed`, in search of a client."""
-    return dask.config.get("scheduler", None) or "threads"
+    return dask.config.get("scheduler", None) or threaded.get
 
 
 def _submit(client: "Client", tasks: Sequence[Delayed]) -> list[Delayed]:

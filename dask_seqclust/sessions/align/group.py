@@ -86,6 +86,7 @@ def masks_of(group: Group, page: int) -> int:
             lanes = v.where_equal(group.pages, at, page)
             v.store(lanes, group.masks, slot * size + LANES + at)
             anywhere = v.maximum(anywhere, lanes)
+            v.keep_rolled(lanes)
         v.store(anywhere, group.masks, slot * size)
     return group.places[page]  # type: ignore[no-any-return]
 

@@ -63,6 +63,7 @@ def _align(
     cells, masks, result = group.cells, group.masks, zero
     for at in range(0, columns * stride, LANES):
         v.store(zero, cells, at)
+        v.keep_rolled(zero)
 
     for row in range(first_row, len(session)):
         mask_at = masks_of(group, session[row]) + lane
@@ -70,6 +71,7 @@ def _align(
         gain = v.full(zero, max(0, reward - row * scores.border * unit))
         diagonal = left = chained = zero
         for column in range(columns):
+            v.keep_rolled(zero)
             at, mask_at = column * stride, mask_at + LANES
             up = v.load(zero, cells, at)
             diagonal = v.add(diagonal, v.masked(gain, v.load_lanes(zero, masks, mask_at)))

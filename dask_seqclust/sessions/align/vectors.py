@@ -165,6 +165,12 @@ def store_lanes(builder: Any, values: Any, array: Any, at: Any) -> None:
 
 
 @_operation(types.none)
+def keep_rolled(builder: Any, _: Any) -> None:
+    """Stop LLVM from unrolling the loop around this. Sessions are too short for that to pay."""
+    builder.asm(ir.FunctionType(ir.VoidType(), []), "", "", [], side_effect=True)
+
+
+@_operation(types.none)
 def transpose_16_by_16(
     builder: Any, source: Any, start: Any, step: Any, target: Any, to: Any, target_step: Any
 ) -> None:
