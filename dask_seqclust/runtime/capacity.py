@@ -23,7 +23,7 @@ def capacity() -> Capacity:
     client = current_client()
     if client is None:
         return Capacity(int(0.8 * MEMORY_LIMIT), 0)
-    client.wait_for_workers(1)
+    client.wait_for_workers(1, timeout=dask.config.get("seqclust.worker-timeout", None))
     workers = list(client.run(_room).values())
     # Workers that are queued, or that an adaptive cluster would add, count like those that came.
     growth = max(1, dask.config.get("seqclust.expected-workers", 0) / len(workers))

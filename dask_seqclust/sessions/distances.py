@@ -45,12 +45,12 @@ def pairwise_distances(
 
 
 def distance_matrix(
-    sessions: Sessions, measure: Measure, store: str | None, align_now: bool = False
+    sessions: Sessions, measure: Measure, store: str | None, streamed: bool = False
 ) -> da.Array:
-    """With `align_now`, the counts are left on the workers, and chunks come cheaply one by one."""
+    """If `streamed`, the pairs are aligned now, and chunks then come cheaply one by one."""
     layout, send = Layout.of(sessions.distinct.lengths), TaskGroup("send-sessions")
     shards = [send.hold(sessions.distinct.slice(*strip)) for strip in layout.strips]
     strips = strip_tasks(layout, block_tasks(layout, shards, measure, open_store(store)))
-    if align_now:
+    if streamed:
         strips = keep(strips, "Aligning")
-    return assemble(layout, strips, sessions.rows, measure.normalised)
+    return assemble(layout, strips, sessions.rows, measure.normalised, streamed)

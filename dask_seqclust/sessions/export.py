@@ -51,7 +51,7 @@ def write_distances(sessions: Sessions, path: Path, measure: Measure, store: str
     require_space(path, 4 * len(sessions) ** 2)
     check_room(Layout.of(sessions.distinct.lengths), "use fewer sessions", copies=4)
     announce_compilation()
-    matrix = distance_matrix(sessions, measure, store, align_now=True)
+    matrix = distance_matrix(sessions, measure, store, streamed=True)
     (_write_npy if path.suffix.lower() == ".npy" else _write_zarr)(matrix, path)
     assert sessions.table is not None
     ids = path.with_suffix(".sessions.parquet")

@@ -30,6 +30,7 @@ def test_the_matrix_is_in_the_order_of_the_input(metric):
 
 def test_many_blocks_and_chunks(monkeypatch, client):
     monkeypatch.setattr(assembly, "_CHUNK_ENTRIES", 1_000_000)
+    monkeypatch.setattr(assembly, "_WHOLE_ENTRIES", 1_000_000)
     monkeypatch.setattr(assembly, "_MOST_ROW_CHUNKS", 3)
     sessions = naive.random_sessions(1, 3, longest=400, shortest=300)
     sessions += naive.random_sessions(1, 2500, longest=22)
@@ -38,6 +39,14 @@ def test_many_blocks_and_chunks(monkeypatch, client):
     matrix = sc.pairwise_distances(sessions)
     assert min(matrix.numblocks) > 1
     np.testing.assert_array_equal(matrix.compute(), expected)
+
+
+def test_a_result_can_be_changed_without_harm_to_the_next():
+    lazy = sc.pairwise_distances([["a"], ["b"]])
+    for matrix in (lazy, lazy.persist(), lazy.rechunk(1)):
+        matrix.compute()[:] = 7
+        assert matrix.compute().tolist() == [[0, 1], [1, 0]]
+    assert lazy[0].sum().compute() == 1
 
 
 def test_it_is_lazy():

@@ -20,7 +20,22 @@ from dask_seqclust.sessions.matrix.layout import Layout
 from dask_seqclust.sessions.ragged import Indices
 
 _CHUNK_ENTRIES = 2**25  # 128 MiB
+_WHOLE_ENTRIES = 2**27  # 512 MiB
 _MOST_ROW_CHUNKS = 128  # each takes a task for every strip
+
+
+class _OneChunk(da.Array):
+    """Its chunk is made afresh for each computation, so `compute` need not copy it.
+
+    The copy would double the memory, and take as long as the alignments.
+    """
+
+    def __dask_postcompute__(self) -> tuple[Any, tuple[()]]:
+        return _only_chunk, ()
+
+
+def _only_chunk(chunks: list[list[Distances]]) -> Distances:
+    return chunks[0][0]
 
 
 class _Rows(NamedTuple):
@@ -41,15 +56,20 @@ def strip_tasks(layout: Layout, blocks: Mapping[Pair, Delayed]) -> list[Delayed]
     ]
 
 
-def assemble(layout: Layout, strips: list[Delayed], rows: Indices, normalised: bool) -> da.Array:
-    """Entry `(i, j)` is the distance between the distinct sessions `rows[i]` and `rows[j]`."""
+def assemble(
+    layout: Layout, strips: list[Delayed], rows: Indices, normalised: bool, streamed: bool
+) -> da.Array:
+    """Entry `(i, j)` is the distance between the distinct sessions `rows[i]` and `rows[j]`.
+
+    A matrix that is to be `streamed` has small chunks even if it would fit in one.
+    """
     picked, chunk, known = (
         TaskGroup(name).name for name in ("pick-rows", "distances", "send-order")
     )
-    height = max(_CHUNK_ENTRIES // len(rows), -(-len(rows) // _MOST_ROW_CHUNKS))
-    tops, lefts = (
-        [*range(0, len(rows), step), len(rows)] for step in (height, _CHUNK_ENTRIES // height)
-    )
+    whole = not streamed and len(rows) ** 2 <= _WHOLE_ENTRIES
+    entries = _WHOLE_ENTRIES if whole else _CHUNK_ENTRIES
+    height = max(entries // len(rows), -(-len(rows) // _MOST_ROW_CHUNKS))
+    tops, lefts = ([*range(0, len(rows), step), len(rows)] for step in (height, entries // height))
     graph: dict[Any, Any] = {}
 
     def add(key: Any, function: Any, *args: Any) -> TaskRef:
@@ -72,9 +92,11 @@ def assemble(layout: Layout, strips: list[Delayed], rows: Indices, normalised: b
         ]
         for j, order in enumerate(columns):
             add((chunk, i, j), _chunk, List(*parts), order, lengths, normalised)
-    whole = HighLevelGraph.from_collections(chunk, graph, cast(Any, strips))
+    layers = HighLevelGraph.from_collections(chunk, graph, cast(Any, strips))
     chunks = tuple(tuple(np.diff(edges).tolist()) for edges in (tops, lefts))
-    return da.Array(whole, chunk, chunks, meta=np.empty((0, 0), np.float32))
+    return (_OneChunk if whole else da.Array)(
+        layers, chunk, chunks, meta=np.empty((0, 0), np.float32)
+    )
 
 
 def _join_strip(strip: int, blocks: list[Block]) -> Counts:
@@ -90,7 +112,8 @@ def _join_strip(strip: int, blocks: list[Block]) -> Counts:
 def _pick_rows(counts: Counts, start: int, wanted: Indices, lengths: Distances) -> _Rows:
     targets = np.flatnonzero((wanted >= start) & (wanted < start + len(counts)))
     distinct, sources = np.unique(wanted[targets], return_inverse=True)
-    return _Rows(counts[distinct - start], lengths[distinct], sources, targets)
+    counts = counts if len(distinct) == len(counts) else counts[distinct - start]
+    return _Rows(counts, lengths[distinct], sources, targets)
 
 
 def _chunk(
