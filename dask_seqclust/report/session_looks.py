@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import product, zip_longest
+from itertools import islice, product, zip_longest
 from typing import NamedTuple
 
 from dask_seqclust.report.page import INK, PALETTE
@@ -29,9 +29,20 @@ PLAIN = Look("#d9dee4", None, INK)
 
 def page_looks(clusters: Sequence[Cluster]) -> dict[str, Look]:
     """The clusters take turns to name their commonest page. Pages left over look `PLAIN`."""
-    turns = zip_longest(*map(_wishes, clusters))
-    pages = dict.fromkeys(page for turn in turns for page in turn if page is not None)
-    return dict(zip(pages, LOOKS, strict=False))
+    wishes = [_wishes(cluster) for cluster in clusters]
+    pages = dict.fromkeys(
+        page for turn in zip_longest(*wishes) for page in turn if page is not None
+    )
+    together = [wished[: len(_COLOURS)] for wished in wishes]
+    looks: dict[str, Look] = {}
+    free = list(LOOKS)
+    for page in islice(pages, len(LOOKS)):
+        # Pages that fill the same plot should differ in colour, and not only by their marks.
+        beside = (other for group in together if page in group for other in group)
+        clashes = Counter(looks[other].colour for other in beside if other in looks)
+        costs = [clashes[look.colour] for look in free]
+        looks[page] = free.pop(costs.index(min(costs)))
+    return looks
 
 
 def commonest_pages(sessions: Iterable[Sequence[str]]) -> list[str]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from bokeh.models import FixedTicker, HoverTool, NumeralTickFormatter
+from bokeh.models import BasicTicker, FixedTicker, HoverTool, NumeralTickFormatter
 from bokeh.models.annotations.legends import Legend, LegendItem
 from bokeh.palettes import Blues256
 from bokeh.plotting import figure
@@ -151,7 +151,7 @@ def choice_plot(result: SessionClusters) -> figure:
     )
     _hover(plot, dots, k="@k", silhouette="@silhouette{0.000}", score="@score{0.000}")
     _legend_above(plot, silhouette=raw, score=score, chosen=ring)
-    plot.xaxis.ticker = FixedTicker(ticks=data["k"])
+    plot.xaxis.ticker = BasicTicker(min_interval=1, desired_num_ticks=10)
     return plot
 
 

@@ -20,7 +20,8 @@ from dask_seqclust.sessions.read import page_names
 Z_95 = 1.959964
 LISTED_VALUES = 8
 NOT_SET, OTHER = "(not set)", "(other)"
-MOST_PERIODS = 72
+# A timeline has up to so many periods, and fewer if their shares would rest on too few sessions.
+FEW_PERIODS, MOST_PERIODS, PERIOD_SESSIONS = 24, 72, 20
 PERIODS = {
     "minute": ("1m", timedelta(minutes=1)),
     "10 minutes": ("10m", timedelta(minutes=10)),
@@ -182,7 +183,8 @@ def measure_timeline(placement: Placement) -> Timeline | None:
     early, late = frame.select(a=start.quantile(0.05), b=start.quantile(0.95)).row(0)
     frame = frame.filter((start - early).abs() <= 20 * (late - early))
     span = frame.select(start.max() - start.min()).item()
-    fitting = (name for name, (_, length) in PERIODS.items() if span <= MOST_PERIODS * length)
+    most = min(max(len(frame) // PERIOD_SESSIONS, FEW_PERIODS), MOST_PERIODS)
+    fitting = (name for name, (_, length) in PERIODS.items() if span <= most * length)
     period = next(fitting, "year")
     periods = frame["start"].dt.truncate(PERIODS[period][0])
     firsts = periods.unique().sort()

@@ -1,7 +1,7 @@
 """What each cluster is like: its examples, pages, steps, entries, exits, length and duration."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -88,7 +88,7 @@ class _Group:
 
 @dataclass(frozen=True, eq=False)
 class _Contrast:
-    """A group's tally of pages or steps, against that of all the other compared sessions."""
+    """A group's common pages or steps, against all the other compared sessions."""
 
     items: Indices
     share: Floats
@@ -96,13 +96,20 @@ class _Contrast:
     telling: NDArray[np.bool_]
 
     @classmethod
-    def of(cls, tally: Tally, size: int, overall: Tally, total: int) -> "_Contrast":
-        everywhere, others = overall.counts_of(tally.items), max(total - size, 1)
-        share, elsewhere = tally.counts / size, (everywhere - tally.counts) / others
-        pooled = everywhere / total
-        error = np.sqrt(pooled * (1 - pooled) * (1 / size + 1 / others))
-        telling = share - elsewhere >= np.maximum(LEAST_LEAD, LEAST_Z * error)
-        return cls(tally.items, share, elsewhere, telling | (size == total))
+    def of_each(cls, tallies: Sequence[Tally], sizes: Sequence[int]) -> Iterator["_Contrast"]:
+        # Rarer items cannot lead by enough, and they are nearly all of a large tally.
+        common = [t.items[t.counts >= LEAST_LEAD * n] for t, n in zip(tallies, sizes, strict=True)]
+        wanted, total = np.unique(np.concatenate(common)), max(sum(sizes), 1)
+        overall = Tally(wanted, np.zeros(len(wanted), np.int64))
+        for tally in tallies:
+            overall.counts[:] += tally.counts_of(wanted)
+        for tally, items, size in zip(tallies, common, np.maximum(sizes, 1), strict=True):
+            here, everywhere = tally.counts_of(items), overall.counts_of(items)
+            others, pooled = max(total - size, 1), everywhere / total
+            share, elsewhere = here / size, (everywhere - here) / others
+            error = np.sqrt(pooled * (1 - pooled) * (1 / size + 1 / others))
+            telling = share - elsewhere >= np.maximum(LEAST_LEAD, LEAST_Z * error)
+            yield cls(items, share, elsewhere, telling | (size == total))
 
     def leading(self) -> list[int]:
         return _largest((self.share - self.elsewhere) * self.telling)
@@ -125,18 +132,10 @@ def profile_clusters(placement: Placement, medoids: Sequence[Sequence[str]]) -> 
         tally_pages_and_steps(compared.distinct, group.rows, group.weights, len(compared.pages))
         for group in groups
     ]
-    all_pages, all_steps = (Tally.total(kind) for kind in zip(*tallies, strict=True))
-    profiles = []
-    for group, (pages, steps), medoid, seconds in zip(
-        groups, tallies, [*medoids, ()], _durations(placement), strict=True
-    ):
-        size = int(group.weights.sum())
-        page_contrast = _Contrast.of(pages, max(size, 1), all_pages, max(len(compared), 1))
-        step_contrast = _Contrast.of(steps, max(size, 1), all_steps, max(len(compared), 1))
-        profiles.append(
-            _profile(group, medoid, page_contrast, step_contrast, seconds) if size else Profile()
-        )
-    return profiles
+    sizes = [int(group.weights.sum()) for group in groups]
+    pages, steps = (_Contrast.of_each(kind, sizes) for kind in zip(*tallies, strict=True))
+    parts = zip(groups, [*medoids, ()], pages, steps, _durations(placement), strict=True)
+    return [_profile(*part) if len(part[0].rows) else Profile() for part in parts]
 
 
 def _profile(
@@ -156,7 +155,7 @@ def _profile(
     in_medoid = np.isin(pages.items, [_code(names, page) for page in set(medoid)])
     return Profile(
         size=size,
-        mean_distance=float(group.distances @ group.weights / size),
+        mean_distance=float((group.distances * group.weights).sum() / size),
         examples=tuple(map(group.example, list(examples)[:LISTED])),
         sample=tuple(map(group.example, sample)),
         medoid_pages=tuple(pages.trait(at, names) for at in np.flatnonzero(in_medoid).tolist()),

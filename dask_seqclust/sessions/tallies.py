@@ -3,10 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from dask_seqclust.sessions.ragged import Indices, Ragged
 
@@ -22,11 +20,6 @@ class Tally:
     counts: Indices
 
     @classmethod
-    def of(cls, items: NDArray[Any], counts: Indices) -> "Tally":
-        order = np.argsort(items, kind="stable")
-        return cls.of_sorted(items[order], counts[order])
-
-    @classmethod
     def of_sorted(cls, items: Indices, counts: Indices) -> "Tally":
         firsts = np.flatnonzero(np.diff(items, prepend=-1))
         return cls(items[firsts], np.add.reduceat(counts, firsts))
@@ -34,14 +27,16 @@ class Tally:
     @classmethod
     def total(cls, parts: Sequence["Tally"]) -> "Tally":
         nothing = np.empty(0, np.int64)
-        return cls.of(
-            np.concatenate([nothing, *(part.items for part in parts)]),
-            np.concatenate([nothing, *(part.counts for part in parts)]),
-        )
+        items = np.concatenate([nothing, *(part.items for part in parts)])
+        counts = np.concatenate([nothing, *(part.counts for part in parts)])
+        order = np.argsort(items, kind="stable")  # a merge, as the parts are sorted
+        return cls.of_sorted(items[order], counts[order])
 
     def counts_of(self, items: Indices) -> Indices:
-        """The counts of items that are all in the tally."""
-        return self.counts[np.searchsorted(self.items, items)]
+        if not len(self.items):
+            return np.zeros(len(items), np.int64)
+        places = np.searchsorted(self.items[:-1], items)
+        return np.where(self.items[places] == items, self.counts[places], 0)
 
 
 def tally_pages_and_steps(

@@ -67,7 +67,7 @@ def test_the_clusters_come_first_as_selectable_text(page):
 
 def test_every_section_is_there(page):
     assert [title.get_attribute("id") for title in page.locator("h2").all()] == [
-        *("goal", "details", "single-page", "timeline", "distances"),
+        *("details", "goal", "single-page", "timeline", "distances"),
         *("outliers", "quality", "reading", "options"),
     ]
     card = page.locator("#cluster-0").inner_text()
@@ -90,7 +90,8 @@ def test_an_index_plot_names_the_page_under_the_mouse_as_text(page):
 def test_a_page_has_one_colour_in_every_plot_and_label(page):
     colours = page.evaluate("""() => {
         const paint = (colour) => Object.assign(new Option().style, {color: colour}).color;
-        const labels = [...document.querySelectorAll(".page")].filter((l) => l.innerText == "/item");
+        const all = [...document.querySelectorAll(".page")];
+        const labels = all.filter((label) => label.innerText == "/item");
         const cells = ["index-0", "index-1"].map((name) => {
             const plot = Bokeh.documents.map((d) => d.get_model_by_name(name)).find(Boolean);
             const {page, colour} = plot.renderers[0].data_source.data;

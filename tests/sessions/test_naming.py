@@ -32,6 +32,7 @@ def names(*medoids, rare=()):
         ("%C3%89douard_Manet", "Édouard Manet"),
         ("add_to_cart", "Add to cart"),
         ("007", "007"),
+        ("/blog/how-to-pitch-a-tent-in-the-pouring-rain.html", "How to pitch a tent in the…"),
     ],
 )
 def test_a_page_is_named_in_plain_words(page, label):
@@ -48,6 +49,13 @@ def test_a_name_follows_the_journey():
         "Home → Cart → Pay",
         "Pay → Cart → Home",
     ]
+
+
+def test_a_long_journey_is_named_from_its_start_to_its_end():
+    (name,) = names(["/sale", "/e", "/d", "/c", "/b", "/a", "/paid"])
+    assert name.startswith("Sale → ")
+    assert name.endswith(" → Paid")
+    assert name.count("→") == 3
 
 
 def test_pages_that_few_members_visit_stay_out_of_the_name():
