@@ -14,6 +14,7 @@ from dask_seqclust.errors import InputError, JobError
 from dask_seqclust.runtime.config import EXISTING, LOCAL, ClusterConfig
 from dask_seqclust.runtime.local import local_cluster
 from dask_seqclust.runtime.locations import cause, install_advice, redacted
+from dask_seqclust.runtime.signals import keeping_ctrl_c
 
 SSH = "distributed.SSHCluster"
 # By the start of the class's name: the extra, and a module that only the extra brings.
@@ -75,6 +76,7 @@ def _join(config: ClusterConfig, options: dict[str, Any]) -> Client:
         ) from error
 
 
+@keeping_ctrl_c()
 def cluster_class(config: ClusterConfig) -> Callable[..., Any]:
     name = config.cluster_class
     extra, module = next((EXTRAS[key] for key in EXTRAS if name.startswith(key)), (None, None))

@@ -20,13 +20,6 @@ from dask_seqclust.runtime.locations import redacted
 from dask_seqclust.runtime.output import output_file
 from dask_seqclust.runtime.signals import unwind_on_termination
 
-_SETTINGS = {
-    # Each death counts against every task that was on the worker, guilty or not.
-    "distributed.scheduler.allowed-failures": 10,
-    # Input travels in the graph on purpose: scattered data would die with its worker.
-    "distributed.admin.large-graph-warning-threshold": "1 TB",
-}
-
 
 @contextmanager
 def connect(
@@ -57,10 +50,7 @@ def connect(
         stack.enter_context(unwind_on_termination())
         stack.enter_context(progress.shown())
         stack.enter_context(quiet_logs())
-        stack.enter_context(dask.config.set(_SETTINGS))
-        stack.enter_context(
-            dask.config.set({"seqclust.expected-workers": config.most_workers or 0})
-        )
+        stack.enter_context(dask.config.set(_settings(config)))
         stack.enter_context(warnings.catch_warnings())
         warnings.filterwarnings("ignore", category=VersionMismatchWarning)  # checked below
         warnings.filterwarnings("ignore", r"Port \d+ is already in use")
@@ -89,3 +79,14 @@ def _choose(
     if scheduler is not None:
         return ClusterConfig(f"--scheduler {redacted(scheduler)}", EXISTING, {"address": scheduler})
     return ClusterConfig("local cluster", LOCAL, workers=workers)
+
+
+def _settings(config: ClusterConfig) -> dict[str, object]:
+    return {
+        # Each death counts against every task that was on the worker, guilty or not.
+        "distributed.scheduler.allowed-failures": 10,
+        # Input travels in the graph on purpose: scattered data would die with its worker.
+        "distributed.admin.large-graph-warning-threshold": "1 TB",
+        "seqclust.expected-workers": config.most_workers or 0,
+        "seqclust.worker-timeout": config.timeout,
+    }

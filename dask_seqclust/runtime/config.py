@@ -56,7 +56,7 @@ def read_config(path: str | Path) -> ClusterConfig:
 def _interpret(source: str, content: object) -> ClusterConfig:
     if not isinstance(content, dict) or not isinstance(content.get("class"), str):
         raise ValueError(f"names no cluster class; add a line such as `class: {LOCAL}`")
-    if content.get("version", VERSION) != VERSION:
+    if str(content.get("version", VERSION)) != str(VERSION):
         raise ValueError(f"has format version {content['version']}; this release reads {VERSION}")
     if unknown := [key for key in content if key not in _KEYS]:
         raise ValueError(

@@ -27,3 +27,14 @@ def unwind_on_termination() -> Iterator[None]:
         yield
     finally:
         handle_with(signal.SIG_DFL)
+
+
+@contextmanager
+def keeping_ctrl_c() -> Iterator[None]:
+    """Undo what an import does to Ctrl-C. dask-jobqueue makes it exit as if all had gone well."""
+    handler = signal.getsignal(signal.SIGINT)
+    try:
+        yield
+    finally:
+        if signal.getsignal(signal.SIGINT) is not handler:
+            signal.signal(signal.SIGINT, handler)

@@ -73,11 +73,11 @@ def open_store(url: str | os.PathLike[str] | None) -> Store | None:
         raise InputError(f"{error}; give --store a writable folder or URL") from None
     try:
         client = current_client()
-        problems = client.run(_try_store, store, probe) if client else {}
+        problems = client.run(_try_store, store, probe, on_error="return") if client else {}
     finally:
         _remove(store, probe)
     for worker, problem in problems.items():
-        if problem:
+        if isinstance(problem, str):  # an exception means that the worker has just left
             raise InputError(
                 f"{redacted(store.url)}: worker {worker} {problem}; "
                 "give --store a shared folder or a URL that every worker can use"

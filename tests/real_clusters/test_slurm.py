@@ -82,5 +82,6 @@ def test_a_signal_withdraws_the_jobs(config, kind):
     with start("cluster", "check", "--cluster", config("closed", workers=2)) as command:
         eventually(lambda: len(ask("squeue", "-h").splitlines()) == 2)
         command.send_signal(kind)
-        assert command.wait(60) != 0
+        notes = command.communicate(timeout=60)
+        assert command.returncode == (1 if kind == signal.SIGINT else 143), notes
     eventually(queue_is_empty)

@@ -1,0 +1,102 @@
+"""Workers die, leave and join, and the answers stay the same."""
+
+import os
+import signal
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from distributed import get_task_stream
+
+from dask_seqclust.errors import JobError
+from dask_seqclust.runtime import tasks
+from dask_seqclust.runtime.cluster import connect
+from tests.jobs import eventually
+
+
+def process_ids(client):
+    client.wait_for_workers(2, timeout=60)
+    return set(client.run(os.getpid).values())
+
+
+@pytest.mark.parametrize(
+    ("name", "task", "nth"),
+    [
+        ("sessions", "read-events", 1),
+        ("sessions", "align-block", 2),
+        ("sessions", "sweep-panel", 2),
+        ("snippets", "cluster-queries", 2),
+    ],
+)
+def test_one_worker_killed(victim, strike, job, undisturbed, name, task, nth):
+    before = process_ids(victim)
+    with strike(victim, task, lambda: signal.raise_signal(signal.SIGKILL), nth):
+        assert job(name, victim) == undisturbed[name]
+    assert len(before - process_ids(victim)) == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "task"), [("sessions", "swap-medoids"), ("snippets", "cluster-queries")]
+)
+def test_all_workers_killed_and_replaced(victim, strike, job, undisturbed, name, task):
+    before = process_ids(victim)
+
+    def kill_all():
+        for process in sorted(before, key=lambda process: process == os.getpid()):
+            os.kill(process, signal.SIGKILL)
+
+    with strike(victim, task, kill_all):
+        assert job(name, victim) == undisturbed[name]
+    assert not before & process_ids(victim)
+
+
+def test_a_task_outlives_several_of_its_workers(victim, tmp_path):
+    def die_four_times():
+        deaths = len(list(tmp_path.iterdir()))
+        if deaths < 4:
+            (tmp_path / str(deaths)).touch()
+            signal.raise_signal(signal.SIGKILL)
+        return deaths
+
+    assert victim.submit(die_four_times).result() == 4
+
+
+def test_a_worker_that_joins_midway_gets_work(job, undisturbed, tmp_path):
+    def hold_blocks_until_the_newcomer_has_one():
+        from dask_seqclust.sessions.matrix.block import Block
+
+        def slowly(*args, make=Block.__init__):
+            (tmp_path / "begun").touch()
+            while not (tmp_path / "joined").exists():
+                time.sleep(0.01)
+            make(*args)
+
+        Block.__init__ = slowly
+
+    def join_once_begun(cluster):
+        eventually((tmp_path / "begun").exists)
+        cluster.scale(2)
+        eventually(lambda: any(worker.processing for worker in newcomers(cluster)))
+        (tmp_path / "joined").touch()
+
+    def newcomers(cluster):
+        return [worker for worker in list(cluster.scheduler.workers.values()) if worker.name == 1]
+
+    with connect(workers=1) as client, ThreadPoolExecutor() as pool:
+        client.run(hold_blocks_until_the_newcomer_has_one)
+        joining = pool.submit(join_once_begun, client.cluster)
+        with get_task_stream(client) as stream:
+            assert job("sessions", client) == undisturbed["sessions"]
+        joining.result()
+    assert len({task["worker"] for task in stream.data if "align-block" in task["key"][0]}) == 2
+
+
+def test_the_job_stops_when_all_workers_are_gone_for_good():
+    def lose_all_workers():
+        with connect(workers=1, timeout=0.5) as client:
+            waiting = tasks.keep([tasks.TaskGroup("wait").call(time.sleep, 600)], wait=False)
+            client.cluster.scale(0)
+            tasks.gather(waiting, "Waiting")
+
+    with pytest.raises(JobError, match=r"all workers left, and none came within 0\.5 s"):
+        lose_all_workers()
