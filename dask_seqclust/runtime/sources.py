@@ -58,10 +58,9 @@ class Source:
     def open(self) -> Iterator[IO[bytes]]:
         """The decompressed bytes. A failure to read them is an `InputError`."""
         with _explained(self.name), ExitStack() as stack:
+            decompress = _decompressor(self._magic()) if self.packed else None
             stream = self._stored(stack)
-            if self.packed and (decompress := _decompressor(self._magic())):
-                stream = stack.enter_context(decompress(stream))
-            yield stream
+            yield stack.enter_context(decompress(stream)) if decompress else stream
 
     def read(self, limit: int = -1) -> bytes:
         with self.open() as stream:

@@ -44,3 +44,9 @@ def split_lines(data: bytes, name: str, encoding: str | None = None) -> pl.Serie
     if b"\r" in data:
         data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     return pl.read_lines(data.replace(b"\0", b"") or b"\n").to_series()
+
+
+def normalized(texts: pl.Series) -> pl.Series:
+    """Accents composed, as most systems but macOS store them."""
+    plain = texts.str.len_bytes().equals(texts.str.len_chars())
+    return texts if plain else texts.str.normalize("NFC")

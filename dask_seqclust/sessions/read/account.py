@@ -33,11 +33,13 @@ class Tally:
     offset: int
     physical_lines: int
     read: int
+    roles: frozenset[str]  # those that have a value
     dropped: Counter[str] = field(default_factory=Counter)
     unreadable: list[tuple[int, str]] = field(default_factory=list)  # line in the chunk, cause
 
     def drop(self, rows: pl.DataFrame, reason: str, unwanted: pl.Expr) -> pl.DataFrame:
-        kept = rows.filter(~unwanted.fill_null(False))
+        mask = rows.select(unwanted.fill_null(False)).to_series()
+        kept = rows.filter(~mask) if mask.any() else rows
         self.dropped[reason] += len(rows) - len(kept)
         return kept
 
@@ -74,6 +76,7 @@ def settle(tallies: Sequence[Tally], remedy: str) -> dict[str, Any]:
             + (_REMEDIES[reasons[0]] if reasons else "check that it is the right file")
         )
     return {
+        "roles": frozenset[str]().union(*(tally.roles for tally in tallies)),
         "lines": read,
         "kept": kept,
         "dropped": dict(dropped.most_common()),

@@ -18,14 +18,20 @@ WRAPPER = (
 )
 
 
-def client_address(text: pl.Expr) -> pl.Expr:
-    """The leftmost address or host name of a list, without its port."""
-    first = text.str.to_lowercase().str.extract(r'^[\[" ]*(?:unknown, *)*\[?([^\]", ]+)')
-    first = first.str.replace(r"^::ffff:([0-9]+\.)", "${1}")
+def client_addresses(texts: pl.Series) -> pl.DataFrame:
+    """`address`: the leftmost address or host name of a list, without its port."""
+    text, first = pl.col("text"), pl.col("first")
+    plain = text.str.contains(f"^{_V4}$")  # most are, and patterns skip a null at no cost
+    leftmost = pl.when(~plain).then(text).str.to_lowercase()
+    leftmost = leftmost.str.extract(r'^[\[" ]*(?:unknown, *)*\[?([^\]", ]+)')
     # An IPv6 address ends in a port only after eight groups, or with five digits.
     bare = first.str.extract(r"^([^:]+|(?:[0-9a-f]+:){7}[0-9a-f]+):[0-9]+$")
-    address = pl.coalesce(bare, first.str.replace(":[0-9]{5}$", ""))
-    return pl.when(~address.is_in(["-", "unknown", "unix:"])).then(address)
+    address = pl.coalesce(bare, first.str.replace(":[0-9]{5}$", ""), text)
+    return (
+        texts.to_frame("text")
+        .with_columns(first=leftmost.str.replace(r"^::ffff:([0-9]+\.)", "${1}"))
+        .select(address=address.replace(["", "-", "unknown", "unix:"], None))
+    )
 
 
 def site_name(host: pl.Expr) -> pl.Expr:
@@ -37,8 +43,13 @@ def site_name(host: pl.Expr) -> pl.Expr:
 def before_time(texts: pl.Series) -> pl.DataFrame:
     """`client` and `host`, from all that a common log line holds before its time."""
     text = pl.col("text")
-    tokens = text.str.extract_groups(
-        r"^(?<first>[^ ]+) (?:[0-9]+ )?(?<second>[^ ]+)(?: (?<third>[^ ]+)(?<more> .+)?)?"
+    plain = text.str.contains(f"^{_V4} - -$")
+    tokens = (
+        pl.when(~plain)
+        .then(text)
+        .str.extract_groups(
+            r"^(?<first>[^ ]+) (?:[0-9]+ )?(?<second>[^ ]+)(?: (?<third>[^ ]+)(?<more> .+)?)?"
+        )
     )
     first, second = pl.col("first"), pl.col("second")
     named = second.str.contains(rf"^(?:{_NAME}|localhost)(?::[0-9]+)?$")
@@ -48,7 +59,7 @@ def before_time(texts: pl.Series) -> pl.DataFrame:
     # "site client ident user" has a field more than lighttpd's "client site user".
     site_first = (numeric | (named & pl.col("more").is_not_null())) & ~first.str.contains(",")
     site_first &= ~proxy_second
-    leftmost = text.str.extract(r"^((?:unknown, *)*[^ ]+)")
+    leftmost = text.str.replace("^(?:unknown, *)+", "").str.split(" ").list.first()
     return (
         texts.to_frame("text")
         .with_columns(text.str.replace(f"^{WRAPPER}", "").str.strip_chars())

@@ -31,8 +31,8 @@ class Batch:
         return cls(names.to_list(), coded.take(firsts), places.astype(np.int32), table)
 
     def __sizeof__(self) -> int:
-        held = self.coded.nbytes + self.rows.nbytes + int(self.table.estimated_size())
-        return held + 80 * len(self.names)
+        held = self.coded.codes.nbytes + self.coded.offsets.nbytes + self.rows.nbytes
+        return held + int(self.table.estimated_size()) + 80 * len(self.names)
 
 
 def join_batches(batches: Sequence[Batch]) -> Sessions:

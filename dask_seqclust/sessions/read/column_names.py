@@ -1,6 +1,6 @@
 """What the columns of logs and event tables are usually called."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 # Best first. Letter case and punctuation do not count, nor does what a nested field lies in.
 _NAMES = {
@@ -40,6 +40,13 @@ _NAMES = {
         http_status response_status response_code response code""",
 }
 NAMES = {role: names.split() for role, names in _NAMES.items()}
+# Beside a column that holds whole sessions.
+SAVED_NAMES = {
+    "session": ("session", "session_id", "id"),
+    "visitor": ("visitor", "visitor_id", "user_id", "user"),
+    "start": ("start",),
+    "duration": ("duration",),
+}
 
 
 @dataclass(frozen=True)
@@ -49,7 +56,7 @@ class Vendor:
     name: str
     marks: tuple[str, ...]  # columns by which it is known
     roles: dict[str, tuple[str, ...]]
-    no_session: tuple[str, ...] = field(default=())
+    no_session: tuple[str, ...] = ()
 
 
 def _within(holder: str, *names: str) -> tuple[str, ...]:

@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 
 import polars as pl
 
 from dask_seqclust.errors import InputError
 from dask_seqclust.sessions.read.addresses import ADDRESS
-from dask_seqclust.sessions.read.column_names import NAMES, VENDORS, Vendor
+from dask_seqclust.sessions.read.column_names import NAMES, SAVED_NAMES, VENDORS, Vendor
 from dask_seqclust.sessions.read.options import COLUMN_OPTIONS, Options
 
 Roles = dict[str, tuple[str, ...]]
@@ -24,13 +23,8 @@ _VALUES = {
     "time": r"[0-9]",
     "forwarded": ADDRESS,
 }
+_PERSONAL_ROLES = ("visitor", "session", "client", "forwarded")
 _CLIENT_VALUES = rf"^{ADDRESS}$"
-
-
-@dataclass(frozen=True)
-class Columns:
-    roles: Roles
-    vendor: Vendor | None = None
 
 
 class MissingColumnError(InputError):
@@ -43,7 +37,7 @@ def plain(name: str) -> str:
     return re.sub(r"[\W_]+", "", re.sub(r" [(\[].*[)\]]$", "", name).lower())
 
 
-_KNOWN = {plain(name) for names in NAMES.values() for name in names} | {"pages", "start"}
+_KNOWN = {plain(name) for names in NAMES.values() for name in names} | {"pages", "start", "id"}
 
 
 def is_known(name: str, options: Options) -> bool:
@@ -72,7 +66,9 @@ def given_column(wanted: str, columns: Sequence[str], name: str) -> str:
     raise MissingColumnError(f'{name}: no column "{wanted}" among {_listed(columns)}')
 
 
-def find_columns(sample: pl.DataFrame, options: Options, name: str, records: bool) -> Columns:
+def find_columns(
+    sample: pl.DataFrame, options: Options, name: str, records: bool
+) -> tuple[Roles, Vendor | None]:
     """The roles in a table that starts with `sample`. `records` says that it is JSON."""
     columns = [column for column in sample.columns if sample[column].dtype == pl.String]
     roles: Roles = {}
@@ -105,7 +101,22 @@ def find_columns(sample: pl.DataFrame, options: Options, name: str, records: boo
                 f"{name}: no {needed} column among {_listed(columns)}; "
                 f"name it with --{needed}-column{other}"
             )
-    return Columns(roles, vendor)
+    return roles, vendor
+
+
+def kept_columns(
+    columns: Sequence[str], roles: Roles, name: str, options: Options
+) -> dict[str, str]:
+    """The input's name for each column that is to be kept."""
+    kept = {asked: given_column(asked, columns, name) for asked in options.keep_columns}
+    personal = {column for role in _PERSONAL_ROLES for column in roles.get(role, ())}
+    for asked, column in kept.items():
+        if column in personal or asked in (*SAVED_NAMES, "reason", "pages"):
+            raise InputError(
+                f'{name}: "{asked}" tells single visitors or sessions apart; '
+                "choose a column that groups them"
+            )
+    return kept
 
 
 def _fits(role: str, column: pl.Series) -> bool:
@@ -134,15 +145,17 @@ def _vendor_roles(vendor: Vendor, usual: Roles, columns: Sequence[str]) -> Roles
 
 
 def _settle_visitor(roles: Roles, sample: pl.DataFrame, records: bool) -> None:
+    requests = roles.keys() & {"method", "status", "request"}
     if not roles.keys() & {"client", "visitor"} and plain(roles.get("host", ("",))[0]) == "host":
-        requests = roles.keys() & {"method", "status", "request"}
-        if requests or "session" not in roles:
-            roles["client"] = roles.pop("host")  # the common log format's name for the client
+        # It is the common log format's name for the client, but more often means the site.
+        hosts = sample[roles["host"][0]]
+        several = hosts.n_unique() > 1 and (requests or "session" not in roles)
+        if several or hosts.str.contains(_CLIENT_VALUES).all() or (requests and not records):
+            roles["client"] = roles.pop("host")
     if "visitor" in roles and "client" in roles:
         users = sample[roles["visitor"][0]]
         mostly_known = (users != "-").sum() >= 0.9 * len(users)
-        server_log = records and roles.keys() & {"method", "status", "request"}
-        if server_log or not mostly_known or roles["visitor"] == roles["client"]:
+        if (records and requests) or not mostly_known or roles["visitor"] == roles["client"]:
             del roles["visitor"]
 
 

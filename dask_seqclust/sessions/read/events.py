@@ -156,9 +156,7 @@ def _with_visitors(rows: pl.DataFrame, layout: Layout, options: Options) -> pl.D
     visitor = given("visitor")
     if layout.by_address:
         found = [
-            per_distinct(
-                rows[role], lambda t: pl.select(addresses.client_address(pl.lit(t)).alias("a"))
-            )["a"]
+            per_distinct(rows[role], addresses.client_addresses)["address"]
             for role in ("forwarded", "client")
             if role in layout.roles
         ]

@@ -4,30 +4,28 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
 import polars as pl
 
 from dask_seqclust.sessions.collection import Sessions
-from dask_seqclust.sessions.ragged import Ragged
 from dask_seqclust.sessions.read import grouping
 from dask_seqclust.sessions.read.graph import Reading
 from dask_seqclust.sessions.read.layout import KEPT, Layout
-from dask_seqclust.sessions.read.options import MAX_SESSION_PAGES, Learned, Options, to_rules
+from dask_seqclust.sessions.read.naming import reasons_to_set_aside, renamed
+from dask_seqclust.sessions.read.options import Learned, Options, to_rules
 
 
 def finish(reading: Reading, layouts: Sequence[Layout], options: Options) -> Sessions:
     sessions, learned = _grouped(reading.sessions, layouts[0], options, reading.learned)
     assert reading.sessions.table is not None
     table = _table(reading.sessions.table, len(sessions), layouts, options)
-    lengths = pl.Series(sessions.distinct.lengths)
-    reason = pl.when(lengths > MAX_SESSION_PAGES).then(pl.lit("too-long"))
-    reason = reason.when(lengths < options.min_length).then(pl.lit("too-short"))
-    reasons = pl.select(reason=reason).to_series().gather(sessions.rows)
+    reasons = reasons_to_set_aside(sessions, options)
+    account, columns = dict(reading.account), layouts[0].roles.items()
+    roles = account.pop("roles")
     summary = {
         "format": " and ".join(dict.fromkeys(layout.format for layout in layouts)),
         "files": len(layouts),
-        "columns": {role: " or ".join(names) for role, names in layouts[0].roles.items()},
-        **reading.account,
+        "columns": {role: " or ".join(names) for role, names in columns if role in roles},
+        **account,
         **_page_summary(sessions, options, learned),
         "sessions": len(sessions),
         "set_aside": dict(sorted(reasons.drop_nulls().value_counts().rows())),
@@ -50,17 +48,7 @@ def _grouped(
         names, learned = grouping.group_pages(names, options, learned, seen)
     else:
         learned = replace(learned, id_parents=learned.id_parents or [])
-    if tuple(names) != sessions.pages:
-        sessions = Sessions.from_codes(names, sessions.distinct, sessions.rows)
-    if options.collapse_repeats:
-        sessions = Sessions.from_codes(sessions.pages, _collapsed(sessions.distinct), sessions.rows)
-    return sessions, learned
-
-
-def _collapsed(coded: Ragged) -> Ragged:
-    stays = np.diff(coded.codes, prepend=-1) != 0
-    stays[coded.offsets[:-1]] = True
-    return Ragged(coded.codes[stays], np.concatenate([[0], np.cumsum(stays)])[coded.offsets])
+    return renamed(sessions, names, options), learned
 
 
 def _table(

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from math import ceil
 from operator import getitem
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -31,7 +32,7 @@ class Reading:
     """Sessions whose pages are not yet grouped, with an account of the lines."""
 
     sessions: Sessions
-    account: dict[str, object]
+    account: dict[str, Any]
     learned: Learned
     notes: tuple[str, ...] = ()
 
@@ -107,7 +108,8 @@ def _whichever_date_order(inputs: Sequence[Input], options: Options, learned: Le
         and np.array_equal(one.distinct.offsets, other.distinct.offsets)
     ):
         raise ambiguity
-    assert one.table is not None and other.table is not None
+    assert one.table is not None
+    assert other.table is not None
     if not one.table["duration"].equals(other.table["duration"]):
         one = replace(one, table=one.table.drop("duration"))
     note = (
@@ -169,7 +171,7 @@ def _sessions(
     return Reading(sessions, _settled(tallies, inputs), learned)
 
 
-def _settled(tallies: Sequence[Tally], inputs: Sequence[Input]) -> dict[str, object]:
+def _settled(tallies: Sequence[Tally], inputs: Sequence[Input]) -> dict[str, Any]:
     if not tallies:
         raise InputError(f"{inputs[0].layout.name}: the input is empty")
     is_log = inputs[0].layout.kind == "log"

@@ -17,12 +17,8 @@ from dask_seqclust.runtime.chunks import Chunk
 from dask_seqclust.runtime.sources import Source, find_sources
 from dask_seqclust.runtime.tasks import TaskGroup, keep
 from dask_seqclust.sessions.read.options import Options
-from dask_seqclust.sessions.read.sniffing import (
-    Input,
-    UnknownFormatError,
-    sniff_frame,
-    sniff_source,
-)
+from dask_seqclust.sessions.read.sniffing import Input, UnknownFormatError, sniff
+from dask_seqclust.sessions.read.table_layouts import SAMPLE_ROWS, frame_layout
 
 _PARTITION_ROWS = 2**28  # stands in for the unknown length of a Dask frame's partition
 _ROW_BYTES = 100
@@ -72,7 +68,7 @@ def start_reading(name: str, inputs: Sequence[Input], readers: Sequence[Reader])
 
 def _sniffed(source: Source, options: Options) -> Input | UnknownFormatError:
     try:
-        return sniff_source(source, options)
+        return sniff(source, options)
     except UnknownFormatError as error:
         return error
 
@@ -100,9 +96,9 @@ def _is_dask(frame: Any) -> bool:
 def _frame_input(frame: Any, options: Options) -> Input:
     frame = top = frame.collect() if isinstance(frame, pl.LazyFrame) else frame
     if _is_dask(frame):
-        tops = (part.head(2000) for part in frame.partitions)
+        tops = (part.head(SAMPLE_ROWS) for part in frame.partitions)
         top = next((top for top in tops if len(top)), frame._meta)
-    return Input(sniff_frame(top, "the frame", "data frame", options), frame=frame)
+    return Input(frame_layout(top, "the frame", "data frame", options), frame=frame)
 
 
 def _portions(entry: Input, reader: Reader) -> list[feed.Portion]:

@@ -65,4 +65,5 @@ class Layout:
         values = {role: pl.coalesce(names) for role, names in self.roles.items()}
         values |= {KEPT + asked: pl.col(name) for asked, name in self.kept.items()}
         rows = rows.with_columns(**values).drop(name for name in self.columns if name not in values)
-        return rows, Tally(self.name, chunk.offset, count, len(rows))
+        filled = frozenset(role for role in self.roles if rows[role].null_count() < len(rows))
+        return rows, Tally(self.name, chunk.offset, count, len(rows), filled)

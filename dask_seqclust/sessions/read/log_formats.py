@@ -34,7 +34,7 @@ class LogFormat:
 
     def rows(self, lines: pl.Series, names: Sequence[str] | None, first: bool) -> pl.DataFrame:
         left = _unwrapped(lines).to_frame("text").with_row_index(LINE)
-        parts = []
+        parts: list[pl.DataFrame] = []
         for pattern in self.patterns:
             if parts and left.is_empty():
                 break
@@ -66,8 +66,8 @@ FORMATS = (
             rf"^(?<before>[^\[]*){_TIME} {_REQUEST}[^ ]+ {_AGENT}(?<after>.*)$",
             rf"^(?<before>[^\[]*){_TIME} {_REQUEST}[^ ]+$",
             rf'^(?<before>.*?){_TIME} +(?:[^ "]+ +)*"(?<request>.*?)" +(?<status>[0-9]{{3}}|-)'
-            rf'(?: +[^ "]+)*(?: +"(?:{_QUOTED}|.*?)" +"(?<agent>{_QUOTED}|.*?)(?:"(?<after> .*)?)?'
-            rf'| +"{_QUOTED}")? *$',
+            rf'(?: +[^ "]+)*(?: +"(?:{_QUOTED}|.*?)" +"(?<agent>{_QUOTED}|.*?)")?'
+            rf'(?<after>(?: [^"]*|"{_QUOTED}")*)$',
         ),
     ),
     LogFormat(

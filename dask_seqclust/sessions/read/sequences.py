@@ -1,5 +1,6 @@
 """Sessions that are ready: one a line (plain, MSNBC's, SPMF's), or saved by `sessions read`."""
 
+import ast
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -11,6 +12,7 @@ from dask_seqclust.runtime.chunks import Chunk
 from dask_seqclust.runtime.delimited import split_cells
 from dask_seqclust.runtime.spreadsheet import unguarded
 from dask_seqclust.runtime.tables import DAMAGED, FILLER, LINE, Delimited
+from dask_seqclust.runtime.text import normalized
 from dask_seqclust.sessions.read.account import NO_REQUEST, Tally
 from dask_seqclust.sessions.read.batches import Batch
 from dask_seqclust.sessions.read.distinct import per_distinct
@@ -88,7 +90,7 @@ def read_sequences(layout: Layout, options: Options, chunk: Chunk) -> tuple[Batc
     rows = tally.drop(rows, NO_REQUEST, pl.col(FILLER))
     # Lines repeat a lot, so each is split once.
     distinct = rows["text"].unique()
-    pages = layout.shape.pages(distinct.str.normalize("NFC"))
+    pages = layout.shape.pages(normalized(distinct))
     lengths = pages.list.len()
     place = rows["text"].cast(pl.Enum(distinct)).to_physical()
     rows = rows.with_columns(place=place, length=lengths.gather(place))
@@ -129,9 +131,17 @@ def _split_cell(cells: pl.Series) -> pl.DataFrame:
 
 
 def _json_lists(lines: pl.Series) -> pl.Series:
-    values = (nested.parse_json(line.strip()) for line in lines)
+    values = (nested.parse_json(line.strip()) or _python_list(line) for line in lines)
     texts = [
         "\0".join(filter(None, map(nested.as_text, value))) if isinstance(value, list) else None
         for value in values
     ]
     return pl.Series(texts, dtype=pl.String).str.split("\0").list.filter(pl.element() != "")
+
+
+def _python_list(text: str) -> object:
+    """pandas saves a list in a CSV cell as Python prints it."""
+    try:
+        return ast.literal_eval(text.strip())
+    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        return None

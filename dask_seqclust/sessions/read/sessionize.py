@@ -44,7 +44,9 @@ def make_sessions(parts: Iterable[bytes], gap: float, by_address: bool) -> tuple
         # and an address may change within a session.
         alone = (who.min() == who.max()).over("session") | by_address
         owner = pl.when(session.is_not_null() & alone).then(None).otherwise(who)
-    events = events.with_columns(owner=owner).sort("session", "owner", "time", "step", "at")
+    events = events.with_columns(owner=owner)
+    keys = ("session", "owner", "time", "step", "at")
+    events = events.sort([key for key in keys if events[key].is_not_null().any()])
     before = len(events)
     if events["event_id"].is_not_null().any():
         first = pl.struct("session", "owner", "event_id", "page").is_first_distinct()
@@ -68,6 +70,9 @@ def make_sessions(parts: Iterable[bytes], gap: float, by_address: bool) -> tuple
 
 
 def _named(events: pl.DataFrame, naming: Naming) -> pl.DataFrame:
-    distinct = events.select(_URL).unique()
-    page = routing.name_pages(distinct, naming.options, naming.learned, naming.sites)
-    return events.join(distinct.with_columns(page), on=_URL, nulls_equal=True).drop(_URL)
+    url = events.select(pl.struct(_URL).hash()).to_series()
+    firsts = url.arg_unique()
+    pages = routing.name_pages(events[firsts, _URL], naming.options, naming.learned, naming.sites)
+    return events.drop(_URL).with_columns(
+        page=url.replace_strict(url[firsts], pages).cast(pl.String)
+    )

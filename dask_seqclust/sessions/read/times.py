@@ -5,15 +5,15 @@ import polars as pl
 from dask_seqclust.sessions.read.options import Options
 
 _TEXT = pl.col("text")
+_MONTH_NAMES = (
+    "jan jän ene gen, feb fév fev, mar mär mrz, apr avr abr, may mai mei mag, jun giu, jul lug, "
+    "aug aoû ago, sep set, oct okt ott out, nov, dec dez déc dic"
+)
 _MONTHS = {
     name: number
-    for number, names in enumerate(
-        ["jan jän ene gen", "feb fév fev", "mar mär mrz", "apr avr abr", "may mai mei mag",
-         "jun giu", "jul lug", "aug aoû ago", "sep set", "oct okt ott out", "nov", "dec dez déc dic"],
-        start=1,
-    )
+    for number, names in enumerate(_MONTH_NAMES.split(","), 1)
     for name in names.split()
-}  # fmt: skip
+}
 _ZONE_HOURS = {
     "z": 0, "utc": 0, "gmt": 0, "wet": 0, "west": 1, "bst": 1, "cet": 1, "cest": 2, "mez": 1,
     "mesz": 2, "eet": 2, "eest": 3, "msk": 3, "jst": 9, "kst": 9, "aest": 10, "aedt": 11,
@@ -26,7 +26,7 @@ _CLOCK = (
     r"(?: ?[(\[].*| [a-z]{3,4})?(?: (?<late_year>[0-9]{4}))?)?$"
 )
 _DATE = (
-    r"^(?:[a-z]{3,9},? )??(?<a>[0-9]{1,4}|\pL{3,9})(?:st|nd|rd|th)?(?<mark>[-/., ]+)"
+    r"^(?<a>[0-9]{1,4}|\pL{3,9})(?:st|nd|rd|th)?(?<mark>[-/., ]+)"
     r"(?<b>[0-9]{1,2}|\pL{3,9})(?:st|nd|rd|th)?(?:[-/., ]+(?<c>[0-9]{1,4}))?\.?$"
 )
 _WEEKDAY = r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*,? +"
@@ -100,6 +100,7 @@ def _from_local(clock: pl.Expr, timezone: str) -> pl.Expr:
 
 def _spelled_out(frame: pl.DataFrame, day_first: bool, timezone: str) -> pl.DataFrame:
     text = _TEXT.str.to_lowercase().str.replace_all(r"\s+", " ").str.replace(_WEEKDAY, "")
+    text = text.str.replace_many(["年", "月", "日", " uhr"], ["-", "-", "", ""])
     text = text.str.replace(_COMPACT + "[t ]?([0-9]{2})([0-9]{2})([0-9]{2})", "$1-$2-$3 $4:$5:$6")
     text = text.str.replace(_COMPACT + "([0-9]{2})([0-9]{2})$", "$1-$2-$3 $4:$5")
     text = text.str.replace(_COMPACT, "$1-$2-$3")
@@ -120,8 +121,10 @@ def _spelled_out(frame: pl.DataFrame, day_first: bool, timezone: str) -> pl.Data
     named = pl.col("zone").replace_strict(_ZONE_HOURS, default=None, return_dtype=pl.Int64) * 60
     signed = (whole("hours") * 60 + whole("minutes")) * (1 - 2 * (pl.col("sign") == "-"))
     local = pl.col("zone").is_null() & pl.col("sign").is_null()
-    time = pl.when(local).then(_from_local(clock.cast(pl.Datetime("us")), timezone))
-    time = time.otherwise(clock - pl.coalesce(signed, named) * 60 * 10**6)
+    zoned = clock - pl.coalesce(signed, named) * 60 * 10**6
+    time = (
+        pl.when(local).then(_from_local(clock.cast(pl.Datetime("us")), timezone)).otherwise(zoned)
+    )
     on_the_clock = (hour <= 24) & (whole("minute") < 60) & (whole("second") <= 60)
     return frame.with_columns(time=pl.when(on_the_clock).then(time))
 
@@ -141,13 +144,15 @@ def _dates(dates: pl.DataFrame, day_first: bool) -> pl.DataFrame:
     day_known_first = b_text.str.contains(r"^\pL") | pl.col("mark").str.starts_with(".")
     open_order = ~(year_first | month_named_first | day_known_first)
     swapped = month_named_first | (open_order & (not day_first))
-    year = pl.when(year_first).then(a).when(c < 70).then(c + 2000)
-    year = year.when(c < 100).then(c + 1900).otherwise(c)
+    century = pl.when(c < 70).then(2000).when(c < 100).then(1900).otherwise(0)
+    year = pl.when(year_first).then(a).otherwise(c + century)
     month = pl.when(swapped).then(a).otherwise(b)
     day = pl.when(year_first).then(c).when(swapped).then(b).otherwise(a)
-    order = pl.when((a > 12) & (b <= 12)).then(pl.lit("day-first"))
-    order = order.when((b > 12) & (a <= 12)).then(pl.lit("month-first"))
-    order = order.when((a != b) & (a <= 12)).then(pl.lit("either"))
+    order = pl.coalesce(
+        pl.when((a > 12) & (b <= 12)).then(pl.lit("day-first")),
+        pl.when((b > 12) & (a <= 12)).then(pl.lit("month-first")),
+        pl.when((a != b) & (a <= 12)).then(pl.lit("either")),
+    )
     return parts.select(
         "date",
         "late_year",

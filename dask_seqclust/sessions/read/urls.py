@@ -2,11 +2,10 @@
 
 import polars as pl
 
-_REQUEST = r"^(?<verb>[A-Z_-]{3,20}) +(?<target>(?:/|https?://|\*).*?)(?: +HTTP/[0-9.]+)? *$"
-_URL = (
-    r"^(?:[A-Za-z][A-Za-z0-9+.-]*://(?:[^/?#]*@)?(?<authority>[^/?#]*))?"
-    r"(?<path>[^?#]*)(?:\?(?<query>[^#]*))?(?:#(?<fragment>.*))?$"
-)
+from dask_seqclust.runtime.text import normalized
+
+_REQUEST = r"^[A-Z_-]{3,20} +(?:/|https?://|\*)"
+_ORIGIN = r"^[A-Za-z][A-Za-z0-9+.-]*://[^/?#]*"
 SCRIPT = r"\.(?:php[0-9]?|aspx?|jsp|cgi|cfm|do|action|pl|py)"
 _IS_URL = rf"^(?:/|#!?/|[A-Za-z][A-Za-z0-9+.-]*://|[\w/-]+(?:{SCRIPT}|\.html?)(?:[?#]|$))"
 HOST_FIRST = r"^(?:[A-Za-z0-9-]+\.)+[a-z]{2,}(?::[0-9]+)?/"
@@ -18,6 +17,7 @@ _OTHER_FILES = (
     "json|xml|txt|rss|atom|csv|pdf|docx?|xlsx?|pptx?|zip|gz|tgz|bz2|xz|7z|rar|tar|jar|exe|msi|dmg"
     "|deb|rpm|apk|iso|mp[34g]|mpeg|m4[asv]|m3u8|ts|webm|og[gv]|wav|flac|avi|mov|flv|vtt|axd"
 )
+_SESSION_IN_PATH = r";(?i:jsessionid|phpsessid|sid)=[^/]*|/\((?:[A-Z]\([\w-]+\))+\)"
 _ASSET_FOLDERS = r"^/(?:_next/(?:static|image|data)|\.well-known|cdn-cgi)(?:/|$)"
 
 
@@ -26,21 +26,23 @@ def split_urls(texts: pl.Series) -> pl.DataFrame:
 
     Text that is no URL, such as an event's name, is left whole in `path`.
     """
-    text = pl.col("text")
-    frame = texts.str.strip_chars().str.normalize("NFC").to_frame("text")
-    frame = frame.with_columns(request=text.str.extract_groups(_REQUEST)).unnest("request")
-    frame = frame.with_columns(text=pl.coalesce("target", text))
+    text, path = pl.col("text"), pl.col("path")
+    frame = normalized(texts.str.strip_chars()).to_frame("text")
+    words = pl.when(text.str.contains(_REQUEST)).then(text).str.splitn(" ", 2)
+    target = words.struct[1].str.replace(" +HTTP/[0-9.]+$", "").str.strip_chars()
+    frame = frame.select(verb=words.struct[0], text=pl.coalesce(target, text))
     frame = frame.with_columns(text.str.replace(f"({HOST_FIRST})", "http://${1}"))
     frame = frame.with_columns(is_url=text.str.contains(_IS_URL))
-    frame = frame.with_columns(url=pl.when("is_url").then(text).str.extract_groups(_URL))
-    path = pl.col("path").str.replace(r"(?i);(?:jsessionid|phpsessid|sid)=[^/]*", "")
-    path = path.str.replace(r"/\((?:[A-Z]\([\w-]+\))+\)", "")  # ASP.NET's session in the path
-    path = (
-        pl.when((path == "") & pl.col("authority").is_not_null()).then(pl.lit("/")).otherwise(path)
+    by_hash = pl.when("is_url").then(text).str.replace(_ORIGIN, "").str.splitn("#", 2)
+    frame = frame.with_columns(by_hash.struct.rename_fields(["path", "fragment"]).struct.unnest())
+    by_query = path.str.splitn("?", 2).struct.rename_fields(["path", "query"])
+    frame = frame.with_columns(
+        by_query.struct.unnest(),
+        authority=text.str.extract(_ORIGIN, 0).str.replace("^[^/]*//(?:.*@)?", ""),
     )
-    return frame.unnest("url").select(
-        "verb", "authority", "query", "fragment", "is_url", path=pl.coalesce(path, text)
-    )
+    rooted = pl.when((path == "") & pl.col("authority").is_not_null()).then(pl.lit("/"))
+    path = path.str.replace(_SESSION_IN_PATH, "")
+    return frame.with_columns(path=pl.coalesce(rooted, path, text)).drop("text")
 
 
 def is_asset(path: pl.Expr, served: bool) -> pl.Expr:

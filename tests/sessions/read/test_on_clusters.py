@@ -1,0 +1,78 @@
+import functools
+import gzip
+import os
+import signal
+import threading
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+from distributed import Client, LocalCluster, SchedulerPlugin
+
+from dask_seqclust import InputError, read_sessions
+from dask_seqclust.runtime import chunks, feed
+from dask_seqclust.runtime.sources import Source
+from dask_seqclust.sessions.read import graph
+from tests.sessions.read.lines import visits
+
+JOURNEYS = [["/", f"/p{number % 7}", f"/q{number % 3}"] for number in range(200)]
+LOG = "".join(f"{line}\n" for line in visits(*JOURNEYS)).encode()
+
+
+@pytest.fixture(autouse=True)
+def _small_chunks(monkeypatch):
+    monkeypatch.setattr(chunks, "CHUNK_BYTES", len(LOG) // 8)
+    monkeypatch.setattr(feed, "_SMALL_BYTES", 1)
+    monkeypatch.setattr(graph, "PART_EVENTS", 300)
+
+
+def test_a_file_that_workers_cannot_see_travels_through_the_client(client, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)  # the workers stay in another folder
+    (tmp_path / "access.log").write_bytes(LOG)
+    assert list(read_sessions([Source("access.log", "access.log", len(LOG))])) == JOURNEYS
+
+
+def test_a_url_is_read_without_a_trace_of_its_credentials(client, tmp_path):
+    pytest.importorskip("aiohttp")
+    (tmp_path / "access.log.gz").write_bytes(gzip.compress(LOG))
+    handler = functools.partial(SimpleHTTPRequestHandler, directory=tmp_path)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        url = f"http://me:s3cr@127.0.0.1:{server.server_port}/access.log.gz?sig=s3cr"
+        try:
+            sessions = read_sessions(url)
+            with pytest.raises(InputError, match=r"gone.log.gz: no such file") as refusal:
+                read_sessions(url.replace("access", "gone"))
+        finally:
+            server.shutdown()
+    assert list(sessions) == JOURNEYS
+    assert "s3cr" not in repr([sessions.reading, sessions.rules, refusal.value])
+
+
+class Killer(SchedulerPlugin):
+    """Kills the worker that finishes the third chunk, and with it what it holds."""
+
+    name = "killer"
+
+    def __init__(self, pids):
+        self.pids, self.finished = pids, 0
+
+    def transition(self, key, start, finish, *args, worker=None, **details):
+        if finish == "memory" and "read-events" in str(key):
+            self.finished += 1
+            if self.finished == 3:
+                os.kill(self.pids[worker], signal.SIGKILL)
+
+
+def test_a_worker_killed_during_reading_changes_nothing(tmp_path):
+    local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1}
+    with LocalCluster(n_workers=2, **local) as cluster, Client(cluster) as client:
+        # Workers read the first file themselves, and the client sends them the second.
+        for name, data in (("access.log", LOG), ("access.log.gz", gzip.compress(LOG))):
+            (tmp_path / name).write_bytes(data)
+            client.wait_for_workers(2)
+            pids = client.run(os.getpid)
+            cluster.scheduler.plugins["killer"] = Killer(pids)
+            sessions = read_sessions(tmp_path / name)
+            assert list(sessions) == JOURNEYS
+            assert sessions.reading["lines"] == 600
+            assert set(pids) - set(client.nthreads())
