@@ -96,7 +96,7 @@ def ranked(bases: Iterable[BaseCluster]) -> list[BaseCluster]:
 
 
 def final_clusters(merged: Iterable[Merged], net: Net, settings: Settings) -> Clustering:
-    """Rank merged base clusters by their best, and name each by the best phrase that is free."""
+    """Name each merged cluster, best first, by the best of its phrases that is free."""
     labeller = Labeller(net.words, settings)
     clusters: list[Cluster] = []
     for bases in sorted(merged, key=lambda bases: (-bases[0].score, -len(bases[0].members))):

@@ -4,13 +4,20 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from dask_seqclust.errors import InputError
+from dask_seqclust.snippets.encoder import locate
 from dask_seqclust.snippets.languages import language_named
 from dask_seqclust.snippets.markup import plain_text
 from dask_seqclust.snippets.methods import DEFAULT_METHOD, METHODS
 from dask_seqclust.snippets.results import Cluster, Clustering, Result, Settings
 
-__all__ = ["DEFAULT_METHOD", "MAX_RESULTS", "METHODS", "check", "cluster_results"]
-__all__ += ["cluster_snippets"]
+__all__ = [
+    "DEFAULT_METHOD",
+    "MAX_RESULTS",
+    "METHODS",
+    "check",
+    "cluster_results",
+    "cluster_snippets",
+]
 
 # Linking holds a similarity for every pair of results.
 MAX_RESULTS = 10_000
@@ -98,6 +105,8 @@ def check(method: str, settings: Settings) -> None:
     if settings.min_size < 1:
         raise InputError(f"the least cluster size is {settings.min_size}; make it 1 or more")
     language_named(settings.language)
+    if settings.embeddings:
+        locate(settings.embeddings)
 
 
 def _column(name: str, values: Iterable[object] | None, size: int | None = None) -> list[str]:

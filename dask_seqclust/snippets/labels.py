@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 
+from dask_seqclust.snippets.meanings import stem_key
 from dask_seqclust.snippets.net import LONGEST_PHRASE, Node
 from dask_seqclust.snippets.results import Settings
 from dask_seqclust.snippets.text import Words, words_in
@@ -13,21 +14,25 @@ class Labeller:
 
     def __init__(self, words: Words, settings: Settings) -> None:
         self._words = words
-        self._taken = {tuple(words_in(label)) for label in settings.stop_labels}
+        self._stem = stem_key(settings.language)
+        self._taken = set(map(self._stems, settings.stop_labels))
 
     def first_free(self, phrases: Iterable[Node]) -> str | None:
         """Take the first phrase that is neither a stop label nor another cluster's label."""
         for node in phrases:
-            label = self._spell(node)
-            if (words := tuple(words_in(label))) not in self._taken:
-                self._taken.add(words)
+            label = self._spell(node).removesuffix("'s").removesuffix("’s")
+            if (stems := self._stems(label)) not in self._taken:
+                self._taken.add(stems)
                 return label
         return None
 
+    def _stems(self, label: str) -> tuple[str, ...]:
+        return tuple(map(self._stem, words_in(label)))
+
     def _spell(self, node: Node) -> str:
-        length = min(len(node.phrase), LONGEST_PHRASE)
+        """The commonest spelling that is short enough, or else the words without stop words."""
+        length = len(node.phrase)
         spellings = Counter(self._words.spelling(start, length) for start in node.starts)
-        short = [text for text in spellings if len(text.split()) <= LONGEST_PHRASE]
-        if short:
-            return max(short, key=spellings.__getitem__)
+        if short := [text for text in spellings if len(text.split()) <= LONGEST_PHRASE]:
+            return max(short, key=lambda text: (spellings[text], not text.isupper(), -len(text)))
         return " ".join(self._words.spelling(node.starts[0] + at) for at in range(length))

@@ -31,8 +31,18 @@ def language_named(given: str) -> str:
 def stop_words(language: str) -> frozenset[str]:
     if language == "english":
         # Ready English lists also drop "computer", "web" and "made".
-        listed = files("dask_seqclust.snippets").joinpath("data/english-stop-words.txt")
-        return frozenset(listed.read_text(encoding="utf-8").split())
+        return _listed("english-stop-words.txt")
     from stopwordsiso import stopwords
 
     return frozenset(stopwords(LANGUAGES[language]))
+
+
+@cache
+def web_words() -> frozenset[str]:
+    """Words that tell what kind of page a result is, but not what it is about."""
+    return _listed("web-words.txt")
+
+
+def _listed(name: str) -> frozenset[str]:
+    listed = files("dask_seqclust.snippets").joinpath("data", name)
+    return frozenset(listed.read_text(encoding="utf-8").split())

@@ -3,12 +3,14 @@
 from collections.abc import Callable, Sequence
 
 from dask_seqclust.snippets.methods.comparison import cfwms, msrc, sstc, stc_gssn
+from dask_seqclust.snippets.methods.link import ssnc_link
 from dask_seqclust.snippets.methods.suffixes import ssnc, stc
 from dask_seqclust.snippets.results import Clustering, Result, Settings
 
 Method = Callable[[Sequence[Result], str, Settings], Clustering]
 
 METHODS: dict[str, Method] = {
+    "ssnc-link": ssnc_link,
     "ssnc": ssnc,
     "stc": stc,
     "stc-gssn": stc_gssn,
@@ -16,4 +18,4 @@ METHODS: dict[str, Method] = {
     "msrc": msrc,
     "cfwms": cfwms,
 }
-DEFAULT_METHOD = "ssnc"
+DEFAULT_METHOD = "ssnc-link"

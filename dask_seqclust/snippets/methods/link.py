@@ -1,0 +1,120 @@
+"""`ssnc-link`: results are linked by similarity, and the groups are named from the suffix net."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from urllib.parse import unquote
+
+import numpy as np
+import regex
+
+from dask_seqclust.snippets.encoder import encode
+from dask_seqclust.snippets.labels import Labeller
+from dask_seqclust.snippets.linking import Matrix, average_link, settle
+from dask_seqclust.snippets.meanings import meaning_key
+from dask_seqclust.snippets.net import build_net
+from dask_seqclust.snippets.results import Cluster, Clustering, Result, Settings
+from dask_seqclust.snippets.telling_phrases import telling_phrases
+from dask_seqclust.snippets.text import CHARACTERS_READ, Words, clean
+
+# A result's neighbours are the nearest eighth of the results, and at most ten.
+NEIGHBOURS = 10
+# Below it lies chance, which is all that a few unrelated results have to compare with.
+LOWEST_CUT = 0.02
+# The share of their mean that word vectors and an encoder's vectors lose.
+WORDS_CENTRING, ENCODER_CENTRING = 0.4, 0.75
+
+_SCHEME = regex.compile(r"^\w+://(?:www\.)?")
+_LETTERS = regex.compile(r"[\p{L}\p{M}]{2,}")
+
+
+@dataclass(frozen=True)
+class Tuning:
+    """What scripts/tune_snippet_link.py chooses by cross-validation."""
+
+    # The weights of two cosines, against 1 for that of the meanings.
+    word_vectors: float = 0.13
+    encoder: float = 0.12
+    # The cut is half the mean similarity plus this share of the similarity of neighbours.
+    cut: float = 0.085
+    # The share of the cut that a single result must exceed to join a finished group.
+    joining: float = 0.65
+
+
+TUNING = Tuning()
+
+
+def ssnc_link(
+    results: Sequence[Result], query: str, settings: Settings, tuning: Tuning = TUNING
+) -> Clustering:
+    distinct, copies = _distinct(results)
+    if not distinct:
+        return Clustering(())
+    words = clean(distinct, query, settings, meaning_key(settings.language), names=True)
+    similarity = compare(distinct, words, settings, tuning)
+    groups = [
+        (sorted(copy for at in group for copy in copies[at]), group)
+        for group in link(similarity, tuning)
+    ]
+    groups = [pair for pair in groups if len(pair[0]) >= settings.min_size]
+    groups.sort(key=lambda pair: -len(pair[0]))
+
+    net = build_net(words, shared_by=2)
+    labeller = Labeller(words, settings)
+    phrases = telling_phrases(net, [group for _, group in groups])
+    clusters = [
+        Cluster(label, tuple(members), float(len(members)))
+        for (members, _), candidates in zip(groups, phrases, strict=True)
+        if (label := labeller.first_free(candidates))
+    ]
+    return Clustering(tuple(clusters), *net.size)
+
+
+def compare(results: Sequence[Result], words: Words, settings: Settings, tuning: Tuning) -> Matrix:
+    """The similarity of every pair of results, whose titles and snippets are `words`."""
+    # The other methods do without SciPy and the tokenizer.
+    from dask_seqclust.snippets.similarity import centred, describe, similarities
+
+    urls = [Result(_url_words(result.url)) for result in results]
+    meanings, vectors = describe(words, clean(urls, "", settings, meaning_key(settings.language)))
+    # English vectors would take another language's words for their English look-alikes.
+    weight = tuning.word_vectors if settings.language == "english" else 0
+    vectors = centred(vectors, WORDS_CENTRING) * weight**0.5
+    if settings.embeddings:
+        texts = [f"{result.title}. {result.snippet}"[:CHARACTERS_READ] for result in results]
+        encoded = centred(encode(texts, settings.embeddings), ENCODER_CENTRING)
+        vectors = np.hstack([vectors, encoded * tuning.encoder**0.5])
+    return similarities(meanings, vectors)
+
+
+def link(similarity: Matrix, tuning: Tuning) -> list[list[int]]:
+    """Cut where this query's own similarities suggest: distinct topics make for a higher cut."""
+    count = min(NEIGHBOURS, max(1, len(similarity) // 8))
+    neighbours = np.mean([np.partition(row, -count)[-count:].copy() for row in similarity])
+    cut = max(LOWEST_CUT, float(similarity.mean() / 2 + tuning.cut * neighbours))
+    linked = settle(similarity, average_link(similarity, cut), tuning.joining * cut)
+    groups = defaultdict(list)
+    for at, group in enumerate(linked.tolist()):
+        groups[group].append(at)
+    return list(groups.values())
+
+
+def _distinct(results: Sequence[Result]) -> tuple[list[Result], list[list[int]]]:
+    """A result for each text, and the positions of its copies.
+
+    Their order follows from the texts alone, so the order of the input cannot matter.
+    """
+    copies = defaultdict(list)
+    for at, result in enumerate(results):
+        if result.title or result.snippet:
+            copies[result.title, result.snippet].append(at)
+    texts = sorted(copies)
+    distinct = [
+        Result(snippet, title, min(results[at].url for at in copies[title, snippet]))
+        for title, snippet in texts
+    ]
+    return distinct, [copies[text] for text in texts]
+
+
+def _url_words(url: str) -> str:
+    return " ".join(_LETTERS.findall(_SCHEME.sub("", unquote(url[:CHARACTERS_READ]))))
