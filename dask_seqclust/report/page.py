@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import jinja2
+from bokeh.core.types import ID
 from bokeh.embed import json_item
 from bokeh.model import Model
 from bokeh.plotting import figure
@@ -29,7 +30,7 @@ def write_page(
         title=title,
         version=__version__,
         bokeh=Resources(mode="inline", components=["bokeh"], log_level="warn").js_raw,
-        figures=[json_item(model, f"figure-{name}") for name, model in figures.items()],
+        figures=[json_item(model, ID(f"figure-{name}")) for name, model in figures.items()],
         **context,
     )
     path.write_text(text, encoding="utf-8", errors="replace")

@@ -5,7 +5,7 @@ from itertools import accumulate, takewhile
 from pathlib import Path
 from typing import Any
 
-from bokeh.models import ColumnDataSource, Range1d, TapTool
+from bokeh.models import ColumnDataSource, TapTool
 from bokeh.plotting import figure
 from bokeh.transform import dodge
 
@@ -16,6 +16,7 @@ from dask_seqclust.snippets.queries import Query
 
 # A page with more results is slow to open; `clusters.jsonl` always has every query.
 RESULTS_SHOWN = 30_000
+CHARACTERS_SHOWN = 600
 
 
 def write_clusters(batch: Batch, folder: Path) -> None:
@@ -49,18 +50,22 @@ def _page_data(query: Query, outcome: Outcome) -> dict[str, Any]:
     return {
         "name": query.name,
         "error": outcome.error,
-        "results": [(result.title, result.snippet, result.url) for result in query.results],
+        "results": [(_start(one.title), _start(one.snippet), one.url) for one in query.results],
         "groups": [
             {**group, "members": [position[name] for name in group["members"]]} for group in groups
         ],
     }
 
 
+def _start(text: str) -> str:
+    return text if len(text) <= CHARACTERS_SHOWN else f"{text[:CHARACTERS_SHOWN]}…"
+
+
 def _bars() -> figure:
     """A row a cluster. The page's script fills it for the chosen query."""
     columns = ("row", "label", "size", "share", "colour")
     source = ColumnDataSource({column: [] for column in columns}, name="clusters")
-    plot = chart(name="bars", x_range=Range1d(-0.03, 1.03), y_range=Range1d(1, 0), min_border=0)
+    plot = chart(name="bars", x_range=(-0.03, 1.03), y_range=(1, 0), min_border=0)
     plot.axis.visible = plot.grid.visible = False
     rows = plot.hbar(
         y="row",
@@ -74,10 +79,16 @@ def _bars() -> figure:
         nonselection_fill_alpha=0,
         selection_fill_alpha=0.12,
     )
-    always = {"source": source, "nonselection_alpha": 1}
+    always: dict[str, Any] = {"source": source, "nonselection_alpha": 1}
     below = dodge("row", 0.26)
     plot.hbar(y=below, right="share", height=0.2, color="colour", **always)
-    text = {"y": "row", "y_offset": 3, "text_font_size": "14px", "text_color": INK, **always}
+    text: dict[str, Any] = {
+        "y": "row",
+        "y_offset": 3,
+        "text_font_size": "14px",
+        "text_color": INK,
+        **always,
+    }
     plot.text(x=0, text="label", **text)
     plot.text(x=1, text="size", text_align="right", **text)
     plot.add_tools(TapTool(renderers=[rows], mode="replace"))

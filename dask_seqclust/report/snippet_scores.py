@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 import polars as pl
-from bokeh.models import ColumnDataSource, HoverTool, Legend
+from bokeh.models import BasicTicker, ColumnDataSource, DataRange1d, HoverTool
+from bokeh.models.annotations.legends import Legend
 from bokeh.plotting import figure
 from bokeh.transform import dodge, jitter
 
@@ -71,7 +72,7 @@ def _page_data(outcome: Outcome) -> dict[str, Any]:
     }
 
 
-def _estimates(standings: list[Standing], measure: str, scale: int = 1) -> dict[str, list[Any]]:
+def _estimates(standings: list[Standing], measure: str, scale: int = 1) -> ColumnDataSource:
     """Columns `method`, `mean`, `low` and `high`. Without an interval, its ends are the mean."""
     rows = [
         {"method": one.method, **vars(found)}
@@ -82,7 +83,7 @@ def _estimates(standings: list[Standing], measure: str, scale: int = 1) -> dict[
         end: [scale * (row["mean"] if row[end] is None else row[end]) for row in rows]
         for end in ("mean", "low", "high")
     }
-    return {"method": [row["method"] for row in rows], **columns}
+    return ColumnDataSource({"method": [row["method"] for row in rows], **columns})
 
 
 def _by_method(standings: list[Standing], row_height: int, **options: Any) -> figure:
@@ -99,11 +100,14 @@ def _mean_tips(style: str) -> list[tuple[str, str]]:
 def _ari(standings: list[Standing], scores: pl.DataFrame) -> figure:
     plot = _by_method(standings, 44, x_axis_label="ARI")
     each = ColumnDataSource(
-        scores.select("method", "query", "ari").drop_nulls().to_dict(as_series=False)
+        {
+            column.name: column.to_list()
+            for column in scores.drop_nulls("ari")["method", "query", "ari"]
+        }
     )
     row = jitter("method", 0.5, range=plot.y_range)
     dots = plot.scatter("ari", row, source=each, size=6, color=PALETTE[0], alpha=0.35)
-    means = ColumnDataSource(_estimates(standings, "ari"))
+    means = _estimates(standings, "ari")
     plot.segment("low", "method", "high", "method", source=means, color=INK, line_width=2)
     marks = plot.scatter("mean", "method", source=means, marker="diamond", size=14, color=INK)
     plot.add_tools(
@@ -115,9 +119,9 @@ def _ari(standings: list[Standing], scores: pl.DataFrame) -> figure:
 
 def _matches(standings: list[Standing]) -> figure:
     plot = _by_method(standings, 44, x_range=(0, 1.02))
-    plot.add_layout(Legend(orientation="horizontal", border_line_color=None, padding=0), "below")
+    plot.add_layout(Legend(orientation="horizontal", border_line_color=None), "below")
     for place, (measure, name) in enumerate([("precision",) * 2, ("recall",) * 2, ("f", "F")]):
-        source = ColumnDataSource(_estimates(standings, measure))
+        source = _estimates(standings, measure)
         row = dodge("method", 0.26 * (1 - place), range=plot.y_range)
         bars = plot.hbar(
             y=row, right="mean", height=0.23, source=source, color=PALETTE[place], legend_label=name
@@ -128,11 +132,10 @@ def _matches(standings: list[Standing]) -> figure:
 
 
 def _cost(standings: list[Standing], measure: str, title: str, scale: int = 1) -> figure:
-    plot = _by_method(standings, 28, x_axis_label=title)
-    source = ColumnDataSource(_estimates(standings, measure, scale))
+    plot = _by_method(standings, 28, x_axis_label=title, x_range=DataRange1d(start=0))
+    source = _estimates(standings, measure, scale)
     bars = plot.hbar(y="method", right="mean", height=0.6, source=source, color=GREY)
     plot.segment("low", "method", "high", "method", source=source, color=INK)
-    plot.x_range.start = 0
-    plot.xaxis.ticker.desired_num_ticks = 4
+    plot.xaxis.ticker = BasicTicker(desired_num_ticks=4)
     plot.add_tools(HoverTool(renderers=[bars], tooltips=_mean_tips("0,0.0")))
     return plot

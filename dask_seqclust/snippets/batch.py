@@ -3,7 +3,7 @@
 import json
 import warnings
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from math import isnan
 from typing import TYPE_CHECKING, Any
@@ -83,12 +83,29 @@ def cluster_queries(
     """
     import pandas as pd
 
-    batch = run_batch(read_queries(frame), [method], Settings(**settings), store)
+    batch = run_batch(read_queries(frame), [method], settings_of(**settings), store)
     warn_of_failures(batch)
     labelled = batch.queries.labelled
     return pd.DataFrame(
         {**json.loads(one.line), "error": one.error, **(asdict(one.scores) if labelled else {})}
         for one in batch.outcomes[method]
+    )
+
+
+def settings_of(
+    stop_words: Iterable[str] = (),
+    stop_labels: Iterable[str] = (),
+    synonyms: Mapping[str, str] | None = None,
+    **others: Any,
+) -> Settings:
+    """The settings that a caller's keywords mean."""
+    if isinstance(stop_words, str) or isinstance(stop_labels, str):
+        raise InputError("stop_words or stop_labels is one string; give a list of strings")
+    return Settings(
+        stop_words=frozenset(stop_words),
+        stop_labels=frozenset(stop_labels),
+        synonyms=dict(synonyms or {}),
+        **others,
     )
 
 

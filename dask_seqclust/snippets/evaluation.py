@@ -9,7 +9,7 @@ import polars as pl
 
 from dask_seqclust.errors import InputError
 from dask_seqclust.runtime.sources import find_sources
-from dask_seqclust.snippets.batch import Batch, run_batch, warn_of_failures
+from dask_seqclust.snippets.batch import Batch, run_batch, settings_of, warn_of_failures
 from dask_seqclust.snippets.cluster import DEFAULT_METHOD, METHODS
 from dask_seqclust.snippets.outcomes import Outcome, scored
 from dask_seqclust.snippets.queries import Queries
@@ -150,7 +150,7 @@ def evaluate(
     queries = read_labelled(dataset)
     chosen = choose_methods([methods] if isinstance(methods, str) else methods, clusters)
     others = score_files(queries, clusters)
-    evaluation = compare(queries, chosen, Settings(**settings), store, others)
+    evaluation = compare(queries, chosen, settings_of(**settings), store, others)
     warn_of_failures(evaluation.batch)
     return evaluation.scores.to_pandas()
 

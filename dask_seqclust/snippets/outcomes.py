@@ -70,7 +70,7 @@ class Plan:
         except Exception as error:  # whatever it is, the other queries go on
             cause = str(error) if isinstance(error, InputError) else repr(error)
             return failed(query, method, cause)
-        seconds = time.thread_time() - start
+        seconds = round(time.thread_time() - start, 6)
         if self.store:
             self.store.save(name, json.dumps([*astuple(clustering), seconds]).encode())
         return scored(query, method, clustering, seconds)

@@ -9,11 +9,11 @@ from dask_seqclust.errors import InputError
 from dask_seqclust.snippets.markup import plain_text, unescape
 from dask_seqclust.snippets.results import Result
 
-# What every reader yields, a row a result. `query` is a name, and `terms` what was searched for.
 TEXTS = ("title", "snippet", "url")
-ROW = pl.Schema(
-    {**dict.fromkeys(("query", "terms", "id", *TEXTS), pl.String), "gold": pl.List(pl.String)}
-)
+CLASSES = pl.List(pl.String)
+# What every reader yields, a row a result. `query` is a name, and `terms` what was searched for.
+# A query without results has one row, in which `is_result` is false.
+ROW = ("query", "terms", "is_result", "id", *TEXTS, "gold")
 
 
 @dataclass(frozen=True)
@@ -36,9 +36,8 @@ class Queries:
 
     @classmethod
     def from_rows(cls, rows: pl.DataFrame, notes: tuple[str, ...] = ()) -> "Queries":
-        """Group rows like `ROW`. One that is null but for its query is a query without results."""
-        is_result = pl.any_horizontal(pl.col("id", *TEXTS).is_not_null())
-        results = _merge_repeats(rows.filter(is_result)).with_columns(
+        """Group rows like `ROW`. A result without an id gets its position among its query's."""
+        results = _merge_repeats(rows.filter("is_result")).with_columns(
             pl.col(TEXTS).fill_null(""),
             pl.col("gold").fill_null([]),
             pl.col("id").fill_null(pl.int_range(pl.len()).over("query").cast(pl.String)),
@@ -47,13 +46,15 @@ class Queries:
         lists = results.group_by("query").agg("id", *TEXTS, "gold")
         names = rows.select("query", "terms").unique("query", keep="first", maintain_order=True)
         table = names.join(lists, on="query", how="left", maintain_order="left")
+        notes += _lookalikes(table["query"])
         return cls(table.with_columns(pl.col("id", *TEXTS, "gold").fill_null([])), notes)
 
     def __len__(self) -> int:
         return self.table.height
 
-    def __getitem__(self, rows: slice | list[int]) -> "Queries":
-        return Queries(self.table[rows])
+    def __getitem__(self, rows: slice) -> "Queries":
+        # Gathered, since a slice of list columns still refers to all of their items.
+        return Queries(self.table[list(range(len(self))[rows])])
 
     def __iter__(self) -> Iterator[Query]:
         for name, terms, ids, titles, snippets, urls, gold in self.table.iter_rows(buffer_size=64):
@@ -95,6 +96,14 @@ def _merge_repeats(results: pl.DataFrame) -> pl.DataFrame:
     return results.group_by("query", "id", *TEXTS, without_id, maintain_order=True).agg(
         pl.col("gold").explode().drop_nulls().unique(maintain_order=True)
     )
+
+
+def _lookalikes(names: pl.Series) -> tuple[str, ...]:
+    """Whether "US" is the query "us" cannot be told, so the user hears of it."""
+    loose = names.str.normalize("NFKC").str.to_lowercase().str.strip_chars(".")
+    alike = names.filter(loose.is_in(loose.filter(loose.is_duplicated()).head(1).to_list()))
+    note = '"{}" and "{}" are read as two queries; spell them alike if they are one'
+    return (note.format(*alike),) if len(alike) else ()
 
 
 def _refuse_shared_ids(results: pl.DataFrame) -> None:

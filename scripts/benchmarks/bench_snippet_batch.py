@@ -28,7 +28,7 @@ def batch_of(count: int, data: Path) -> pl.DataFrame:
 
 def in_python(frame: pl.DataFrame, workers: int) -> float:
     with warm_cluster(workers):
-        sc.cluster_queries(frame.head(5_000))
+        sc.cluster_queries(frame.head(2_000))
         return seconds(partial(sc.cluster_queries, frame), repeats=1)
 
 
@@ -43,9 +43,9 @@ def main() -> None:
     data = data_folder()
     title = f"A batch of queries with {RESULTS_A_QUERY} results each"
     row = table(title, "Queries", "Through", "1 worker, s", "2 workers, s", "Speed-up", "Target")
-    for count in (1_000, 10_000):
-        frame = batch_of(count, data)
-        for name, timed in [("Python", in_python), ("command line", by_command)]:
+    for name, timed, size in [("Python", in_python, 200), ("command line", by_command, 1_000)]:
+        for count in (size, 10 * size):
+            frame = batch_of(count, data)
             one, two = timed(frame, 1), timed(frame, 2)
             row(f"{count:,}", name, one, two, one / two, "1.7" if count == 10_000 else "")
 

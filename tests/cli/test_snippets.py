@@ -34,7 +34,8 @@ def test_the_users_word_lists_reach_the_method(cli, tmp_path):
     (tmp_path / "stop.txt").write_text("spam\n")
     lists = "--synonyms", tmp_path / "same.txt", "--stop-words", tmp_path / "stop.txt"
     reading = tmp_path / "in.csv", "--snippet-column", "blurb", "--query", "q"
-    assert cli("snippets", "cluster", *reading, *lists, "-o", tmp_path).exit_code == 0
+    run = cli("snippets", "cluster", *reading, *lists, "--method", "stc", "-o", tmp_path)
+    assert run.exit_code == 0
     [line] = lines_of(tmp_path)
     assert (line["query"], [one["members"] for one in line["clusters"]]) == ("q", [["0", "1"]])
 

@@ -1,3 +1,4 @@
+import json
 import os
 
 import dask
@@ -37,20 +38,24 @@ def test_a_batch_equals_its_queries_clustered_alone(sample):
         assert set(row.other) == set(ids).difference(*(one["members"] for one in row.clusters))
 
 
-def test_a_cluster_gives_the_same_and_hears_of_the_running_score(sample, client):
-    found = cluster_queries(sample)
-    [*_, (_, last)] = client.get_events(EVENT_TOPIC)
+def test_a_cluster_gives_the_same_and_hears_of_the_running_score(sample, cluster):
+    with Client(cluster) as client:
+        found = cluster_queries(sample)
+        [*_, (_, last)] = client.get_events(EVENT_TOPIC)
     assert (last["done"], last["total"]) == (3, 3)
     assert last["scores"] == {batch.DEFAULT_METHOD: pytest.approx(found["ari"].mean())}
-    client.close()
     pd.testing.assert_frame_equal(found, cluster_queries(sample))
 
 
-def test_no_one_and_only_empty_results_are_no_error():
-    rows = [("none", None, None), ("one", "a", "A cat"), ("blank", "a", " "), ("blank", "b", None)]
-    found = cluster_queries(pd.DataFrame(rows, columns=["query", "id", "snippet"]))
+def test_no_one_and_only_empty_results_are_no_error(tmp_path):
+    responses = {"none": [], "one": ["A cat"], "blank": [" ", None]}
+    file = tmp_path / "responses.json"
+    file.write_text(
+        json.dumps([{"query": name, "results": found} for name, found in responses.items()])
+    )
+    found = cluster_queries(file)
     assert found["clusters"].tolist() == [[], [], []]
-    assert found["other"].tolist() == [[], ["a"], ["a", "b"]]
+    assert found["other"].tolist() == [[], ["0"], ["0", "1"]]
     assert found["error"].isna().all()
 
 

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 import polars as pl
 
 from dask_seqclust.errors import InputError
 from dask_seqclust.runtime import nested
-from dask_seqclust.snippets.queries import ROW, TEXTS
+from dask_seqclust.snippets.queries import CLASSES, ROW, TEXTS
 
 # For each role, the likeliest name first, in lower case and without separators.
 NAMES = {
@@ -21,7 +22,8 @@ NAMES = {
     "gold": "gold goldlabel goldclass goldcategory subtopic subtopicid category class label",
 }
 # A record from a search engine's response carries that response's number and query.
-RESPONSE, QUERY = "\0response", "\0query"
+# A response without results leaves one record, marked as such.
+RESPONSE, QUERY, NO_RESULTS = "\0response", "\0query", "\0no results"
 PROSE_WORDS = 5
 _SOLR_TYPE = re.compile(r"(?<=.)_(t|s|ss|en|txt(_[a-z]+)?)$")
 
@@ -50,8 +52,15 @@ class Columns:
             raise InputError(f"{where}: holds no search results")
         found = self._find(table, where)
         roles = {role: _text(table, role, columns) for role, columns in found.items()}
-        rows = pl.DataFrame(roles | {"gold": _lists(roles["gold"])})
-        rows = rows.with_columns(self._queries(table, rows["query"], fallback_query))
+        rows = pl.DataFrame(roles).with_columns(
+            self._queries(table, roles["query"], fallback_query)
+        )
+        rows = rows.with_columns(
+            pl.col("query").str.normalize().str.replace_all(r"\s{2,}|[^\S ]", " "),
+            pl.col("terms").str.replace_all(r"\b\w+:([^\s/])", "${1}"),  # title:jaguar
+            is_result=table[NO_RESULTS].is_null() if NO_RESULTS in table.columns else True,
+            gold=_classes(roles["gold"]),
+        )
         rows = rows.filter(pl.any_horizontal(pl.col("query", *TEXTS).is_not_null()))
         if (nameless := rows.filter(pl.col("query").is_null())).height:
             text = nameless.select(pl.coalesce(TEXTS)).item(0, 0)
@@ -61,7 +70,7 @@ class Columns:
             )
         if rows.is_empty():
             raise InputError(f"{where}: holds no search results")
-        return rows.select(*ROW)
+        return rows.select(ROW)
 
     def _queries(self, table: pl.DataFrame, named: pl.Series, fallback: str) -> pl.DataFrame:
         """Each row's query and terms: from its response, its own column, the user or the file."""
@@ -86,7 +95,8 @@ class Columns:
     def _find(self, table: pl.DataFrame, where: str) -> dict[str, list[str]]:
         visible = [column for column in table.columns if column[0] != "\0"]
         found = {role: self.matching(role, visible) for role in NAMES}
-        if not found["snippet"] and "snippet" not in self.given:
+        # Without any known name the first row may be no header, and guessing would lose it.
+        if not found["snippet"] and "snippet" not in self.given and any(found.values()):
             found["snippet"] = _prose(table, [name for name in visible if not self.knows(name)])
         missing = [role for role in self.given if not found[role]]
         if not found["title"] and not found["snippet"]:
@@ -102,6 +112,7 @@ class Columns:
         return found
 
 
+@lru_cache(1024)
 def _key(column: str) -> str:
     return re.sub(r"[\W_]", "", _SOLR_TYPE.sub("", column.strip().lower()))
 
@@ -129,20 +140,29 @@ def _text(table: pl.DataFrame, role: str, columns: list[str]) -> pl.Series:
     return values
 
 
+def _classes(column: pl.Series) -> pl.Series:
+    """The gold classes of each result, however their names were typed."""
+    if column.is_null().all():
+        return column.cast(CLASSES)
+    name = pl.element().str.normalize("NFKC").str.to_lowercase().str.strip_chars_end(".")
+    return _lists(column).list.eval(name).list.unique(maintain_order=True)
+
+
 def _lists(column: pl.Series) -> pl.Series:
     """Each cell as a list: the items of a JSON list, or else the cell alone."""
     if column.dtype == pl.String:
         cells = column.to_frame("cell").select(pl.concat_list("cell")).to_series()
         texts = column.filter(column.str.contains(r"(?s)^\[.*\]$")).unique().to_list()
         items = {text: found for text in texts if (found := _items(text)) is not None}
-        parsed = column.replace_strict(items, default=None, return_dtype=ROW["gold"])
+        parsed = column.replace_strict(items, default=None, return_dtype=CLASSES)
         column = parsed.fill_null(cells) if items else cells
     cell = pl.element().str.strip_chars()
-    return column.list.eval(cell.filter(cell != "").unique(maintain_order=True))
+    return column.list.eval(cell.filter(cell != ""))
 
 
 def _items(text: str) -> list[str] | None:
-    wrapped = nested.parse_json(f"[{text}]")
+    # pandas writes a list with single quotes.
+    wrapped = nested.parse_json(f"[{text}]") or nested.parse_json(f"[{text}]".replace("'", '"'))
     if not wrapped or len(wrapped) > 1 or not all(isinstance(one, str) for one in wrapped[0]):
         return None
     return list(wrapped[0])

@@ -8,7 +8,7 @@ import polars as pl
 from dask_seqclust.errors import InputError
 from dask_seqclust.runtime.sources import Source
 from dask_seqclust.runtime.text import split_lines
-from dask_seqclust.snippets.queries import ROW
+from dask_seqclust.snippets.queries import CLASSES, ROW
 
 DataSet = dict[str, Source]
 _HEADER = b"ID\turl\ttitle\tsnippet\n1.1\t"
@@ -51,7 +51,7 @@ def read_four_files(files: DataSet, encoding: str | None, notes: list[str]) -> p
         terms=pl.col("description").str.replace_all("_", " "),
     )
     results = _table(files["results"], encoding, "id", "url", "title", "snippet").with_columns(
-        topic=pl.col("id").str.replace(r"\.[^.]*$", ""), gold=pl.lit(None, ROW["gold"])
+        topic=pl.col("id").str.replace(r"\.[^.]*$", ""), gold=pl.lit(None, CLASSES)
     )
     notes += _strays(files["results"], results.join(topics, on="topic", how="anti"), "topics.txt")
     if "strel" in files:
@@ -64,7 +64,7 @@ def read_four_files(files: DataSet, encoding: str | None, notes: list[str]) -> p
     rows = topics.join(results, on="topic", how="left", maintain_order="left_right")
     if rows["id"].is_null().all():
         raise InputError(f"{files['results'].name}: no result's id starts with the id of a topic")
-    return rows.select(*ROW)
+    return rows.with_columns(is_result=pl.col("id").is_not_null()).select(ROW)
 
 
 def _table(file: Source, encoding: str | None, *names: str) -> pl.DataFrame:

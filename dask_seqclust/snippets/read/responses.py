@@ -13,23 +13,24 @@ from dask_seqclust.errors import InputError
 from dask_seqclust.runtime import nested
 from dask_seqclust.runtime.sources import Source
 from dask_seqclust.runtime.text import decode
-from dask_seqclust.snippets.read.columns import QUERY, RESPONSE, Columns
+from dask_seqclust.snippets.read.columns import NO_RESULTS, QUERY, RESPONSE, Columns
 
 Record = dict[str, Any]
 
 # Where a response keeps its results: Elasticsearch, Solr, Carrot2, SearXNG and its like.
 RESULT_PATHS = ("hits.hits", "response.docs", "documents", "results", "hits", "items", "snippets")
 QUERY_PATHS = ("query", "responseHeader.params.q", "queryHint", "parameters.queryHint", "q")
+BATCH_PATHS = ("responses", "queries")
 RECORDS_AT_ONCE = 50_000
 
-_HOLDERS = frozenset(path.partition(".")[0] for path in RESULT_PATHS) | {"responses", "_source"}
+_HOLDERS = frozenset(path.partition(".")[0] for path in RESULT_PATHS + BATCH_PATHS)
 # Numbers stay as they were written: the id 1.10 is not 1.1.
 _DECODER = json.JSONDecoder(
     parse_float=str, parse_int=str, parse_constant=lambda _: None, strict=False
 )
-_VALUE_START = re.compile(r"[^\s,\ufeff]")
+_BETWEEN_VALUES = re.compile(r"(?:[\s,\ufeff]|(?:#|//|```).*)*+")
 # Engines cut snippets in the middle of an emoji, which leaves half a surrogate pair.
-_ESCAPE = re.compile(r"\\\\|\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)", re.IGNORECASE)
+_ESCAPE = re.compile(r"\\(?i:\\|ud[89ab]..\\ud[c-f]..|(ud[89a-f]..))")
 _DECLARED = re.compile(rb"""<\?xml[^>]*encoding=["'](?!utf)([\w.-]+)""", re.IGNORECASE)
 
 
@@ -44,9 +45,9 @@ def json_values(file: Source, encoding: str | None = None) -> Iterator[Any]:
     text = decode(file.read(), file.name, encoding)
     text = _ESCAPE.sub(lambda escape: "" if escape[1] else escape[0], text)
     end = 0
-    while start := _VALUE_START.search(text, end):
+    while (gap := _BETWEEN_VALUES.match(text, end)) and gap.end() < len(text):
         try:
-            value, end = _DECODER.raw_decode(text, start.start())
+            value, end = _DECODER.raw_decode(text, gap.end())
         except json.JSONDecodeError as error:
             raise InputError(
                 f"{file.name}, line {error.lineno}: broken JSON ({error.msg}); mend or remove it"
@@ -102,10 +103,10 @@ def _xml_text(element: ElementTree.Element) -> str:
 
 def _records(value: Any, numbers: Iterator[int]) -> Iterator[Record]:
     """The results of a response, or else `value` as one result."""
-    if not isinstance(value, dict) or _HOLDERS.isdisjoint(value):
+    if not isinstance(value, dict) or "snippet" in value or _HOLDERS.isdisjoint(value):
         yield _result(value)
-    elif isinstance(value.get("responses"), list):
-        for response in value["responses"]:
+    elif responses := _first(value, BATCH_PATHS, list):
+        for response in responses:
             yield from _records(response, numbers)
     elif (results := _first(value, RESULT_PATHS, list)) is None:
         yield _result(value)
@@ -120,7 +121,7 @@ def _records(value: Any, numbers: Iterator[int]) -> Iterator[Record]:
                 result.pop("category", None)
             yield result | origin
         if not results:
-            yield origin
+            yield origin | {NO_RESULTS: "yes"}
 
 
 def _result(value: Any) -> Record:

@@ -34,6 +34,7 @@ FORMS = {
         f'jaguar ;1.1;Cat;{CAT["url"]};{CAT_TEXT}\r\n;;;;\r\njaguar;1.10;Car;;"{CAR_TEXT}"\r\n'
     ).encode("cp1252"),
     "lines.jsonl": "\n".join(map(json.dumps, RECORDS)).replace('"1.10"', "1.10"),
+    "pasted.json": f"```json\n// results\n{json.dumps(RECORDS)}\n```\n",
     "array.json": json.dumps(RECORDS, indent=2).encode("utf-16"),
     "half-an-emoji.json": json.dumps(RECORDS).replace("dear", "dear\\ud83d"),
     "carrot2.json": json.dumps({"parameters": {"queryHint": "jaguar"}, "documents": RECORDS}),
@@ -95,7 +96,8 @@ def test_frames_and_parquet(tmp_path):
     frame = pd.DataFrame(RECORDS).assign(gold=[["a", "b"], None])
     frame.to_parquet(tmp_path / "results.parquet")
     lazy = dd.read_parquet(tmp_path / "results.parquet")
-    for table in (frame, frame.set_index("query"), lazy, tmp_path / "results.parquet"):
+    frame.to_csv(tmp_path / "results.csv")
+    for table in (frame, frame.set_index("query"), lazy, *tmp_path.iterdir()):
         [query] = read_queries(table)
         assert (query.name, query.results, query.gold) == ("jaguar", RESULTS, [["a", "b"], []])
 
@@ -119,7 +121,27 @@ def test_responses_without_a_query_stay_apart_under_their_files_name(read):
 
 def test_a_result_listed_once_for_each_class_is_one_result(read):
     [query] = read("a.csv", "query,id,snippet,gold\nq,007,x,b\nq,7,x,NA\nq,007,x,a\n")
-    assert (query.ids, query.gold) == (["007", "7"], [["b", "a"], ["NA"]])
+    assert (query.ids, query.gold) == (["007", "7"], [["b", "a"], ["na"]])
+
+
+def test_spellings_of_a_query_and_of_a_class():
+    rows = [("café noir", "Drink"), ("cafe\u0301  noir", "drink."), ("CAFÉ NOIR", "ｄｒｉｎｋ")]
+    queries = read_queries([{"query": query, "snippet": "x", "gold": gold} for query, gold in rows])
+    assert [query.gold for query in queries] == [[["drink"]] * 2, [["drink"]]]
+    assert '"café noir" and "CAFÉ NOIR" are read as two queries' in queries.notes[0]
+
+
+@pytest.mark.parametrize(
+    "content",
+    ["query,snippet\nq,\nq,text\n", '{"query": "title:q", "results": [{}, {"snippet": "text"}]}'],
+)
+def test_an_empty_result_keeps_its_place(read, content):
+    [query] = read("results", content)
+    assert (query.terms, query.ids, query.results) == (
+        "q",
+        ["0", "1"],
+        [Result(""), Result("text")],
+    )
 
 
 def test_interleaved_queries_keep_their_order_and_duplicates(read):
@@ -130,7 +152,7 @@ def test_interleaved_queries_keep_their_order_and_duplicates(read):
 
 def test_other_names_are_given_or_told_by_their_prose(read):
     record = json.dumps(
-        {"asked": "q", "page": {"lead": "short"}, "blurb": "one two six ten more words"}
+        {"asked": "q", "id": 1, "page": {"lead": "short"}, "blurb": "one two six ten more words"}
     )
     [told] = read("a.json", record)
     assert told.results == [Result("one two six ten more words")]
@@ -160,6 +182,7 @@ def test_four_files_in_a_folder_or_a_zip(tmp_path, saved):
     [
         ("a.csv", "", "empty"),
         ("a.csv", "query,snippet\n", "holds no search results"),
+        ("a.txt", "the first of two snippets here\nthe second of two snippets here", "no snippet"),
         ("a.json", "[]", "holds no search results"),
         ("a.csv", "uid,ts\n1,2\n", 'no snippet column among "uid", "ts"; name it with --snippet'),
         ("a.csv", "query,snippet\nq,one\n,two\n", '"two" has no query'),
