@@ -64,11 +64,11 @@ class IndexPlot:
             x_axis_label="page of the session",
             y_axis_type=None,
         )
-        cells = plot.rect(
+        cells: Any = plot.rect(
             "step", "row", 1, 1, fill_color="colour", line_color="white", source=content["data"]
         )
         # Marks, as Bokeh's hatching makes a canvas for every cell and takes seconds to draw.
-        marks = plot.scatter(
+        marks: Any = plot.scatter(
             "step", "row", size=4, marker="mark", color="ink", source=cells.data_source
         )
         plot.xaxis.ticker = BasicTicker(min_interval=1, desired_num_ticks=12)

@@ -182,6 +182,6 @@ def _hover(plot: figure, renderer: Any, **fields: str) -> HoverTool:
 
 def _legend_above(plot: figure, **renderers: Any) -> None:
     items = [LegendItem(label=name, renderers=[drawn]) for name, drawn in renderers.items()]
-    legend = Legend(items=items, orientation="horizontal", border_line_color=None, padding=0)
-    legend.update(spacing=16, margin=4, label_text_color=INK)
+    legend = Legend(items=items, orientation="horizontal", border_line_color=None)
+    legend.update(padding=0, spacing=16, margin=4, label_text_color=INK)
     plot.add_layout(legend, "above")

@@ -33,13 +33,14 @@ PERIODS = {
 }
 
 # Both are matched in lower case, a column's name also without its punctuation.
-_PERSON = "user|visitor|client|customer|member|account|person|session|login"
+_PERSON = "user|visitor|client|customer|person|session"
 _PERSONAL_NAME = re.compile(
-    rf".*({_PERSON}|device|distinct|anonymous|pseudo|cookie|amplitude)(id|uuid|key|no|number)"
+    rf".*({_PERSON}|member|account|login|device|distinct|anonymous|pseudo|cookie|amplitude)"
+    r"(id|uuid|key|no|number)"
     rf"|({_PERSON})(name)?|[ucv]id|(c|client|remote|user)?(ip|addr)(address)?|.*email(address)?"
 )
 _PERSONAL_VALUE = (
-    r"(^|[^\d./])\d{1,3}(\.\d{1,3}){3}($|[^\d.])|[\da-f]*::[\da-f]|([\da-f]{1,4}:){7}"
+    r"(^|[^\d./]|//)\d{1,3}(\.\d{1,3}){3}($|[^\d.])|[\da-f]*::[\da-f]|([\da-f]{1,4}:){7}"
     r"|[^\s@](@|%40)[\w-]+\.\w|[\da-f]{8}-[\da-f]{4}-|[\da-f]{24}"
 )
 
