@@ -16,7 +16,8 @@ from dask_seqclust.snippets.base_clusters import (
 from dask_seqclust.snippets.meanings import WordKey, hypernym, meaning_key, stem_key
 from dask_seqclust.snippets.net import Net, Node, build_net
 from dask_seqclust.snippets.results import Clustering, Result, Settings
-from dask_seqclust.snippets.text import BREAK, clean, normal_form, words_in
+from dask_seqclust.snippets.text import BREAK, clean
+from dask_seqclust.snippets.tokens import normal_form, words_in
 
 N_GRAM = 3
 # The share of the results that must have a sequence for it to be frequent.

@@ -13,7 +13,8 @@ from dask_seqclust.snippets.queries import CLASSES, ROW, TEXTS
 
 # For each role, the likeliest name first, in lower case and without separators.
 NAMES = {
-    "query": "query searchquery querytext querystring searchterm searchterms q keyword queryid qid",
+    "query": "query searchquery querytext querystring queryname searchterm searchterms search q "
+    "keyword term queryid qid",
     "id": "id resultid docid documentid docno",
     "title": "title resulttitle pagetitle headline heading subject name",
     "snippet": "snippet snippets resultsnippet snippettext description summary abstract excerpt "
