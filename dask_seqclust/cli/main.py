@@ -1,5 +1,7 @@
 """The command tree, and the exit status of each kind of error."""
 
+import io
+import sys
 from importlib import import_module
 from typing import Any
 
@@ -27,6 +29,8 @@ class LazyGroup(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
+        if isinstance(sys.stdout, io.TextIOWrapper):  # it may not be able to spell a page's name
+            sys.stdout.reconfigure(errors="replace")
         try:
             return super().invoke(ctx)
         except click.exceptions.NoArgsIsHelpError:
