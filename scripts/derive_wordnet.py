@@ -44,13 +44,13 @@ def read_synsets(folder: Path) -> dict[Sense, Synset]:
     return synsets
 
 
-def commonest_senses(folder: Path, synsets: dict[Sense, Synset]) -> dict[str, tuple[int, Sense]]:
+def commonest_senses(folder: Path, synsets: dict[Sense, Synset]) -> dict[str, tuple[float, Sense]]:
     """For each word, how often it was tagged, and the first sense of its commonest part."""
     uses: Counter[tuple[str, str]] = Counter()
     for sense_key, _, count in rows(folder / "cntlist.rev"):
         word, _, code = sense_key.partition("%")
         uses[word, PART_OF_SENSE_KEY[code[0]]] += int(count)
-    readings = defaultdict(list)
+    readings: dict[str, list[tuple[float, Sense]]] = defaultdict(list)
     for part, name in PARTS.items():
         first = {row[0]: (part, row[-int(row[2])]) for row in rows(folder / f"index.{name}")}
         for word, sense in first.items():

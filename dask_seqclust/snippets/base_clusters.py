@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from dask_seqclust.snippets.labels import Labeller
+from dask_seqclust.snippets.languages import web_words
 from dask_seqclust.snippets.net import Net, Node
 from dask_seqclust.snippets.pruning import Branch
 from dask_seqclust.snippets.results import Cluster, Clustering, Settings
@@ -23,7 +24,6 @@ class BaseCluster:
 
 # A final cluster is the base clusters merged into it, the best first.
 Merged = list[BaseCluster]
-MergeRule = Callable[[Sequence[BaseCluster]], list[Merged]]
 
 
 def ssnc_score(size: int, length: int) -> float:
@@ -39,11 +39,18 @@ def shared_phrases(net: Net) -> list[BaseCluster]:
     shared = [node for node in net.nodes if len(node.members) > 1]
     extended = {node.link for node in shared if node.link and node.link.members == node.members}
     return [
-        BaseCluster(node, node.members, stc_score(len(node.members), len(node.phrase)))
+        BaseCluster(node, node.members, stc_score(len(node.members), length))
         for node in shared
         if node not in extended
+        and (length := _scoring_words(node, net))
         and all(child.members != node.members for child in node.children.values())
     ]
+
+
+def _scoring_words(node: Node, net: Net) -> int:
+    """As in Zamir and Etzioni's STC, words of the web itself do not count."""
+    spelt = (net.words.spelling(node.starts[0] + at) for at in range(len(node.phrase)))
+    return sum(word.lower() not in web_words() for word in spelt)
 
 
 def pruned_phrases(
@@ -95,16 +102,34 @@ def ranked(bases: Iterable[BaseCluster]) -> list[BaseCluster]:
     return sorted(bases, key=lambda base: (-base.score, -len(base.members)))
 
 
-def final_clusters(merged: Iterable[Merged], net: Net, settings: Settings) -> Clustering:
-    """Name each merged cluster, best first, by the best of its phrases that is free."""
+def best_score(bases: Merged) -> float:
+    return bases[0].score
+
+
+def results_covered(bases: Merged) -> float:
+    """Unlike `best_score`, it does not put a few copies of one sentence ahead of a topic."""
+    return float(len(_members(bases)))
+
+
+def final_clusters(
+    merged: Iterable[Merged],
+    net: Net,
+    settings: Settings,
+    score: Callable[[Merged], float] = best_score,
+) -> Clustering:
+    """Rank merged base clusters, and name each by the first of its phrases that is free."""
     labeller = Labeller(net.words, settings)
     clusters: list[Cluster] = []
-    for bases in sorted(merged, key=lambda bases: (-bases[0].score, -len(bases[0].members))):
-        members = tuple(sorted({member for base in bases for member in base.members}))
+    for bases in sorted(merged, key=lambda bases: (-score(bases), -len(bases[0].members))):
+        members = tuple(sorted(_members(bases)))
         if len(members) < settings.min_size:
             continue
         if label := labeller.first_free(base.node for base in bases):
-            clusters.append(Cluster(label, members, bases[0].score))
+            clusters.append(Cluster(label, members, score(bases)))
         if len(clusters) == CLUSTERS_SHOWN:
             break
     return Clustering(tuple(clusters), *net.size)
+
+
+def _members(bases: Merged) -> set[int]:
+    return {member for base in bases for member in base.members}

@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from dask_seqclust.snippets.meanings import stem_key
 from dask_seqclust.snippets.net import LONGEST_PHRASE, Node
 from dask_seqclust.snippets.results import Settings
-from dask_seqclust.snippets.text import Words, words_in
+from dask_seqclust.snippets.text import Words
+from dask_seqclust.snippets.tokens import words_in
 
 
 class Labeller:

@@ -49,15 +49,16 @@ def settle(similarity: Matrix, groups: Groups, cut: float) -> Groups:
     `similarity - cut` within groups (the constant Potts model).
     """
     groups = groups.copy()
-    for _ in range(MOST_ROUNDS):
-        before = groups.copy()
-        for result, row in enumerate(similarity):
-            excess = row - cut
-            excess[result] = 0
-            # An empty group is always among them, with a gain of 0.
-            gains = np.bincount(groups, excess, len(groups) + 1)
-            if gains[best := gains.argmax()] > gains[groups[result]]:
-                groups[result] = best
-        if np.array_equal(groups, before):
+    size = len(groups)
+    excess = similarity - cut
+    np.fill_diagonal(excess, 0)
+    stayed = 0
+    for step in range(MOST_ROUNDS * size):
+        result = step % size
+        # An empty group is always among them, with a gain of 0.
+        gains = np.bincount(groups, excess[result], size + 1)
+        if gains[best := gains.argmax()] > gains[groups[result]]:
+            groups[result], stayed = best, 0
+        elif (stayed := stayed + 1) == size:
             break
     return groups

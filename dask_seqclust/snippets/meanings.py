@@ -2,14 +2,14 @@
 
 import lzma
 from collections.abc import Callable
-from functools import cache, lru_cache
+from functools import cache
 from importlib.resources import files
+from typing import cast
 
 import Stemmer
 
 WordKey = Callable[[str], str]
 
-WORDS_REMEMBERED = 1 << 16
 # WordNet lists irregular forms only.
 _ENDINGS = (
     *(("s", ""), ("es", ""), ("ies", "y")),
@@ -19,7 +19,7 @@ _ENDINGS = (
 
 @cache
 def stem_key(language: str) -> WordKey:
-    return lru_cache(WORDS_REMEMBERED)(Stemmer.Stemmer(language, 0).stemWord)
+    return cast(WordKey, Stemmer.Stemmer(language, 0).stemWord)
 
 
 @cache
@@ -29,7 +29,6 @@ def meaning_key(language: str) -> WordKey:
     if language != "english":
         return stem
 
-    @lru_cache(WORDS_REMEMBERED)
     def meaning(word: str) -> str:
         entry = _entry(word)
         return stem(entry[1] if entry else word)

@@ -1,6 +1,5 @@
 """The generalized suffix net: a trie of all suffixes of the results' clauses, with suffix links."""
 
-from collections import defaultdict
 from dataclasses import dataclass, field
 
 from dask_seqclust.snippets.text import BREAK, Words
@@ -50,9 +49,12 @@ def build_net(words: Words, depth: int = LONGEST_PHRASE, shared_by: int = 1) -> 
         length = len(node.phrase)
         if length == depth:
             break
-        continuations = defaultdict(list)
+        continuations: dict[str, list[int]] = {}
         for start in node.starts:
-            continuations[keys[start + length]].append(start)
+            if (key := keys[start + length]) in continuations:
+                continuations[key].append(start)
+            else:
+                continuations[key] = [start]
         continuations.pop(BREAK, None)
         for key, starts in continuations.items():
             if len(starts) < shared_by or len(members := frozenset(map(owner, starts))) < shared_by:

@@ -1,15 +1,12 @@
 """How alike two results are: by the meanings they share, and by vectors of their text."""
 
-from collections.abc import Sequence
-from itertools import compress
-
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from dask_seqclust.snippets.languages import web_words
 from dask_seqclust.snippets.linking import Matrix
-from dask_seqclust.snippets.text import Words
+from dask_seqclust.snippets.text import BREAK, Words, numbered
 from dask_seqclust.snippets.word_vectors import summed_vectors
 
 # What a word counts for, against 1 for a plain word in a snippet.
@@ -23,36 +20,38 @@ TOO_FEW_TO_TELL = 5
 ROWS_AT_ONCE = 512
 
 
-def describe(text: Words, urls: Words) -> tuple[csr_array, Matrix]:
-    """Each result's weighted meanings, as a row of length 1, and the sum of its word vectors."""
-    keys = text.keys + urls.keys
-    is_word = np.fromiter(map(bool, keys), bool, len(keys))
-    owners = np.array(text.owners + urls.owners, dtype=np.intp)[is_word]
-    spelt = [part.pieces[place] for part in (text, urls) for place in part.places]
-    spellings, spelling_ids = _numbered(list(compress(spelt, keys)))
-    meanings, meaning_ids = _numbered(list(filter(None, keys)))
+def describe(words: Words) -> tuple[csr_array, Matrix]:
+    """Each result's weighted meanings, as a row of length 1, and the sum of its word vectors.
 
-    def counts(weights: NDArray[np.float64], ids: NDArray[np.intp], columns: int) -> csr_array:
-        return csr_array((weights.astype(np.float32), (owners, ids)), (text.results, columns))
-
+    The first half of the results of `words` are the texts, and the second half their URLs.
+    """
+    results = words.results // 2
+    in_url, owners = np.divmod(np.array(words.owners), results)
     web = web_words()
-    by_word = np.array([WEB_WORD_WEIGHT if word.lower() in web else 1 for word in spellings])
-    by_field = np.append(np.where(text.in_title, TITLE_WEIGHT, 1), [URL_WEIGHT] * len(urls.keys))
-    weights = by_field[is_word] * by_word[spelling_ids]
-    bags = counts(weights, meaning_ids, len(meanings))
+    by_token = np.array([WEB_WORD_WEIGHT if word.lower() in web else 1 for word in words.tokens])
+    by_field = np.where(in_url, URL_WEIGHT, np.where(words.in_title, TITLE_WEIGHT, 1))
+    weights = by_field * by_token[words.token_ids]
 
-    frequencies = np.bincount(bags.indices)
-    share = UBIQUITOUS if text.query else UBIQUITOUS_WITHOUT_QUERY
-    tells = frequencies <= max(share * text.results, TOO_FEW_TO_TELL)
-    tells[[at for at, meaning in enumerate(meanings) if meaning in text.query]] = False
-    # The root, as a topic's words are frequent ones, which plain IDF would mute.
-    rarity = np.sqrt(np.log((text.results + 1) / frequencies)) * tells
-    bags.data = np.minimum(bags.data, np.sqrt(bags.data)) * rarity[bags.indices]
-    rows = np.repeat(np.arange(text.results), np.diff(bags.indptr))
-    bags.data /= np.sqrt(np.bincount(rows, bags.data**2))[rows] + 1e-12
+    meanings, meaning_of = numbered(words.token_keys)
+    meaning_ids = meaning_of[words.token_ids]
+    cells, cell_of = np.unique(owners * len(meanings) + meaning_ids, return_inverse=True)
+    rows, columns = np.divmod(cells, len(meanings))
+    frequencies = np.bincount(columns, minlength=len(meanings))
+    share = UBIQUITOUS if words.query else UBIQUITOUS_WITHOUT_QUERY
+    tells = frequencies <= max(share * results, TOO_FEW_TO_TELL)
+    tells[[meanings.index(key) for key in {BREAK, *words.query}.intersection(meanings)]] = False
 
-    spelling_counts = counts(weights * tells[meaning_ids], spelling_ids, len(spellings))
-    return bags.astype(np.float32), summed_vectors(spelling_counts, spellings)
+    counts = np.bincount(cell_of, weights) * tells[columns]
+    # The root of IDF, as a topic's words are frequent ones, which plain IDF would mute.
+    rarity = np.sqrt(np.log((results + 1) / frequencies[columns]))
+    values = np.minimum(counts, np.sqrt(counts)) * rarity
+    values /= np.sqrt(np.bincount(rows, values**2))[rows] + 1e-12
+
+    # A meaning that only one result has adds to no product.
+    bags = _rows(values * (frequencies[columns] > 1), rows, columns, (results, len(meanings)))
+    shape = results, len(words.tokens)
+    tokens = _rows(weights * tells[meaning_ids], owners, words.token_ids, shape)
+    return bags, summed_vectors(tokens, words.tokens)
 
 
 def centred(vectors: Matrix, share: float) -> Matrix:
@@ -78,7 +77,14 @@ def _unit_rows(vectors: Matrix) -> Matrix:
     return np.asarray(vectors / np.maximum(lengths, 1e-12), dtype=np.float32)
 
 
-def _numbered(items: Sequence[str]) -> tuple[list[str], NDArray[np.intp]]:
-    """The distinct items in order of appearance, and the place of each item among them."""
-    places = {item: place for place, item in enumerate(dict.fromkeys(items))}
-    return list(places), np.fromiter(map(places.__getitem__, items), np.intp, len(items))
+def _rows(
+    values: NDArray[np.float64],
+    rows: NDArray[np.intp],
+    columns: NDArray[np.intp],
+    shape: tuple[int, int],
+) -> csr_array:
+    """The matrix of the values that are not zero. Those of one cell are left to add up in use."""
+    order = np.flatnonzero(values)
+    order = order[np.argsort(rows[order], kind="stable")]
+    starts = np.searchsorted(rows[order], np.arange(shape[0] + 1))
+    return csr_array((values[order].astype(np.float32), columns[order], starts), shape)

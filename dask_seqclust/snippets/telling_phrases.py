@@ -1,12 +1,12 @@
 """Finds, for groups of results, the phrases of the net that tell each from the others."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from heapq import heapify, heappop, heappush
 
 from dask_seqclust.snippets.languages import web_words
 from dask_seqclust.snippets.net import LONGEST_PHRASE, Net, Node
-from dask_seqclust.snippets.text import BREAK, Words, is_number
+from dask_seqclust.snippets.text import BREAK, Words
+from dask_seqclust.snippets.tokens import is_number
 
 # What a label is worth by its number of words: a name says more than a word, a sentence no more.
 BY_LENGTH = (0, 1, 1.8, 2.1, 2.1, 2.0)
@@ -80,8 +80,7 @@ def _form(node: Node, words: Words) -> float:
     own = [at for at, key in enumerate(node.phrase) if key not in words.query]
     if not own or all(map(is_number, node.phrase)):
         return 0
-    spellings = [words.spelling(start, length) for start in node.starts]
-    if all(len(text.split()) > LONGEST_PHRASE for text in spellings):
+    if all(len(words.spelling(start, length).split()) > LONGEST_PHRASE for start in node.starts):
         return 0
 
     spelt = [words.spelling(node.starts[0] + at) for at in own]
@@ -93,7 +92,7 @@ def _form(node: Node, words: Words) -> float:
         all(is_web),
         *(_is_continued(node, offset, words) for offset in (-1, length)),
     ]
-    in_title = sum(words.in_title[start] for start in node.starts) / len(spellings)
+    in_title = float(words.in_title[node.starts].mean())
     capitals = sum(not text.islower() for text in spelt) / len(spelt)
     # However long the query, it counts as one word.
     form = BY_LENGTH[min(length, len(own) + 1)] / BY_LENGTH[length]
@@ -103,6 +102,7 @@ def _form(node: Node, words: Words) -> float:
 
 
 def _is_continued(node: Node, offset: int, words: Words) -> bool:
-    beside = Counter(words.keys[start + offset] for start in node.starts)
-    key, count = beside.most_common(1)[0]
-    return key != BREAK and count > FRAGMENT * len(node.starts)
+    beside = sorted([words.keys[start + offset] for start in node.starts])
+    # A word that is beside it more often than not is the median.
+    usual = beside[len(beside) // 2]
+    return usual != BREAK and beside.count(usual) > FRAGMENT * len(beside)

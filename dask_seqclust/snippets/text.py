@@ -1,41 +1,33 @@
 """Cleaning: from one query's results to a row of word keys that remembers their spelling."""
 
-import unicodedata
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import count
 
-import regex
+import numpy as np
+from numpy.typing import NDArray
 
 from dask_seqclust.snippets.languages import stop_words
-from dask_seqclust.snippets.meanings import WORDS_REMEMBERED, WordKey, stem_key
+from dask_seqclust.snippets.meanings import WordKey, stem_key
 from dask_seqclust.snippets.results import Result, Settings
+from dask_seqclust.snippets.tokens import (
+    TOKEN,
+    is_number,
+    is_too_short,
+    is_word,
+    normal_form,
+    readable,
+    words_in,
+)
 
 # No phrase crosses a break.
 BREAK = ""
-# Of a title, and of a snippet. It bounds the work when whole pages are given.
-CHARACTERS_READ = 2000
+TOKENS_REMEMBERED = 1 << 16
 
 _NEXT_FIELD = "\0"
-# Without spaces to go by, each character is a word, and the net finds the longer units.
-_UNSPACED = r"\p{Han}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-_KANA = r"\p{Hiragana}\p{Katakana}ー"
-_LETTER = rf"[[\p{{L}}\p{{N}}\p{{M}}\u200c\u200d]--[{_UNSPACED}{_KANA}]]"
-_TOKEN = regex.compile(
-    rf"""(
-        [a-zA-Z0-9]++(?=[ ,])
-      | (?:https?://|www\.)\S++
-      | (?:\p{{Lu}}\.){{2,}}
-      | {_LETTER}++(?:(?:['’&]|(?<=\d)[.,](?=\d)){_LETTER}++)*+(?:(?:\+\+|\#)(?!\w))?
-      | [{_UNSPACED}]\p{{M}}* | [\p{{Katakana}}ー]++ | \p{{Hiragana}}++
-      | (?<!\S)[^\w\s&]++(?!\S) | [^\w\s&'’-]++
-    )""",
-    regex.VERBOSE | regex.VERSION1,
-)
-_ELISION = regex.compile(r"^(?:[cdjlmnst]|qu|[dn][ae]ll|all|un)'(?=[aeiouhéèêàâîô])|'s$")
-_NOT_A_WORD = regex.compile(r"[\p{Latin}\p{Cyrillic}]|\p{Hiragana}{1,2}")
-_WORD = regex.compile(r"(?!https?://|www\.)[\p{L}\p{N}]")
 
 
 @dataclass(frozen=True)
@@ -43,14 +35,18 @@ class Words:
     """The kept words of all results in one row, with a `BREAK` after each clause.
 
     For each position, `keys` has the word's key, `owners` its result, `in_title` its field, and
-    `places` its index in `pieces`, which joined give the text. `query` has the query's keys.
+    `places` its index in `pieces`, which joined give the text. `token_ids` has its index in
+    `tokens`, the distinct spellings, whose keys are `token_keys`. `query` has the query's keys.
     """
 
     keys: list[str]
     owners: list[int]
-    in_title: list[bool]
+    in_title: NDArray[np.bool_]
     places: list[int]
     pieces: list[str]
+    token_ids: NDArray[np.intp]
+    tokens: list[str]
+    token_keys: list[str]
     query: frozenset[str]
     results: int
 
@@ -61,6 +57,11 @@ class Words:
         """A phrase as its result spells it, with the stop words inside it."""
         return "".join(self.pieces[self.places[start] : self.places[start + length - 1] + 1])
 
+    def of_first(self, results: int) -> "Words":
+        end = bisect_left(self.owners, results)
+        rows = ("keys", "owners", "in_title", "places", "token_ids")
+        return replace(self, results=results, **{row: getattr(self, row)[:end] for row in rows})
+
 
 def clean(
     results: Sequence[Result], query: str, settings: Settings, key: WordKey, *, names: bool = False
@@ -69,81 +70,62 @@ def clean(
 
     With `names`, numbers and the query's words stay, as they are part of "Fahrenheit 451".
     """
-    text = "".join(
-        f"{_readable(field)} {_NEXT_FIELD} "
-        for result in results
-        for field in (result.title, result.snippet)
+    fields = (field for result in results for field in (result.title, result.snippet))
+    pieces = TOKEN.split("".join(f"{readable(field)} {_NEXT_FIELD} " for field in fields))
+    tokens, token_ids = numbered(pieces[1::2])
+    key_of = _token_key(
+        key, settings.language, settings.stop_words, tuple(settings.synonyms.items())
     )
-    pieces = _TOKEN.split(text)
-    tokens = pieces[1::2]
-    key_of = _token_key(settings, key)
-    in_query = frozenset(filter(None, map(key_of, _TOKEN.findall(_readable(query)))))
-    key_by_token = {token: key_of(token) for token in set(tokens)}
+    in_query = frozenset(filter(None, map(key_of, TOKEN.findall(readable(query)))))
+    found = list(map(key_of, tokens))
     if not names:
-        for token, found in key_by_token.items():
-            if found and (found in in_query or is_number(found)):
-                key_by_token[token] = None
+        found = [None if key and (key in in_query or is_number(key)) else key for key in found]
 
-    keys, fields, places = [], [], []
-    field, last = 0, BREAK
-    for at, token in enumerate(tokens):
-        found = key_by_token[token]
-        if found is not None and found != last:
-            last = found
-            keys.append(found)
-            fields.append(field)
-            places.append(2 * at + 1)
-        if token == _NEXT_FIELD:
-            field += 1
-    owners, in_title = [field // 2 for field in fields], [field % 2 == 0 for field in fields]
-    return Words(keys, owners, in_title, places, pieces, in_query, len(results))
-
-
-def is_number(key: str) -> bool:
-    return key[0].isdigit() and key[-1].isdigit()
-
-
-def words_in(text: str) -> list[str]:
-    """The words of a short text, in their normal form, stop words and numbers included."""
-    return [normal_form(token) for token in _TOKEN.findall(_readable(text)) if _WORD.match(token)]
+    token_keys = [key or BREAK for key in found]
+    key_ids = numbered([BREAK, *token_keys])[1][token_ids + 1]
+    kept = np.flatnonzero(np.array([key is not None for key in found], dtype=bool)[token_ids])
+    kept = kept[np.diff(key_ids[kept], prepend=0) != 0]
+    ends_field = token_ids == (tokens.index(_NEXT_FIELD) if results else -1)
+    field = (np.cumsum(ends_field) - ends_field)[kept]
+    return Words(
+        keys=list(map(token_keys.__getitem__, token_ids[kept].tolist())),
+        owners=(field // 2).tolist(),
+        in_title=field % 2 == 0,
+        places=(2 * kept + 1).tolist(),
+        pieces=pieces,
+        token_ids=token_ids[kept],
+        tokens=tokens,
+        token_keys=token_keys,
+        query=in_query,
+        results=len(results),
+    )
 
 
-def normal_form(word: str) -> str:
-    lower = unicodedata.normalize("NFKC", word).replace("İ", "i").lower()
-    return _ELISION.sub("", lower.replace("’", "'")).strip(".")
+def numbered(items: Sequence[str]) -> tuple[list[str], NDArray[np.intp]]:
+    """The distinct items in order of appearance, and the index of each item among them."""
+    index: dict[str, int] = defaultdict(count().__next__)
+    indices = np.fromiter(map(index.__getitem__, items), np.intp, len(items))
+    return list(index), indices
 
 
-def _token_key(settings: Settings, key: WordKey) -> Callable[[str], str | None]:
+@lru_cache(8)
+def _token_key(
+    key: WordKey, language: str, users_stops: frozenset[str], synonyms: tuple[tuple[str, str], ...]
+) -> Callable[[str], str | None]:
     """Gives a token's key: `BREAK` for punctuation, and None for a stop word."""
-    stops = stop_words(settings.language)
-    users_keys = {
-        key(normal_form(word)): key(normal_form(first)) for word, first in settings.synonyms.items()
-    }
-    # A break keeps the user's stop words even out of the middle of a label.
-    stem = stem_key(settings.language)
-    unwanted = {stem(word) for text in settings.stop_words for word in words_in(text)}
+    stops, stem = stop_words(language), stem_key(language)
+    unwanted = {stem(word) for text in users_stops for word in words_in(text)}
+    counts_as = {key(normal_form(word)): key(normal_form(first)) for word, first in synonyms}
 
+    @lru_cache(TOKENS_REMEMBERED)
     def key_of(token: str) -> str | None:
-        word = _word(token)
-        if not word:
-            return word
-        if unwanted and stem(word) in unwanted:
+        word = normal_form(token)
+        # As a break, the user's stop word stays even out of the middle of a label.
+        if not is_word(token) or (unwanted and stem(word) in unwanted):
             return BREAK
-        if word in stops:
+        if word in stops or is_too_short(word):
             return None
         found = key(word) or word
-        return users_keys.get(found, found)
+        return counts_as.get(found, found)
 
     return key_of
-
-
-@lru_cache(WORDS_REMEMBERED)
-def _word(token: str) -> str | None:
-    if not _WORD.match(token):
-        return BREAK
-    word = normal_form(token)
-    return None if _NOT_A_WORD.fullmatch(word) else word
-
-
-def _readable(text: str) -> str:
-    return unicodedata.normalize("NFC", text[:CHARACTERS_READ].replace(_NEXT_FIELD, " "))

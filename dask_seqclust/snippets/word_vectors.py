@@ -1,7 +1,7 @@
 """WordLlama's static vectors, which know that "opera" is near "soprano"."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from importlib.metadata import distribution
 from itertools import chain
 
@@ -11,21 +11,26 @@ from safetensors.numpy import load_file
 from scipy.sparse import csr_array
 from tokenizers import CompiledTokenizer, Tokenizer
 
+from dask_seqclust.snippets.text import TOKENS_REMEMBERED
+
 
 def summed_vectors(counts: csr_array, words: Sequence[str]) -> NDArray[np.float32]:
     """For each row of `counts`, whose columns are `words`, the sum of its words' vectors."""
-    tokenizer, vectors = _model()
-    # The vectors are English. In another script all words would look alike.
-    tokens = [
-        tokenizer.encode(word, add_special_tokens=False).ids if word.isascii() else []
-        for word in words
-    ]
+    _, vectors = _model()
+    tokens = list(map(_token_ids, words))
     ids = np.fromiter(chain.from_iterable(tokens), np.int32)
     spelt_with = csr_array(
         (np.ones(len(ids), np.float32), ids, np.cumsum([0, *map(len, tokens)])),
         shape=(len(words), len(vectors)),
     )
     return np.asarray(counts @ spelt_with @ vectors)
+
+
+@lru_cache(TOKENS_REMEMBERED)
+def _token_ids(word: str) -> tuple[int, ...]:
+    tokenizer, _ = _model()
+    # The vectors are English. In another script all words would look alike.
+    return tuple(tokenizer.encode(word, add_special_tokens=False).ids) if word.isascii() else ()
 
 
 @cache

@@ -10,6 +10,7 @@ from dask_seqclust.snippets.base_clusters import (
     final_clusters,
     merge_contained,
     merge_overlapping,
+    results_covered,
     shared_phrases,
     ssnc_score,
 )
@@ -27,7 +28,7 @@ SUPPORT = 0.02
 def stc_gssn(results: Sequence[Result], query: str, settings: Settings) -> Clustering:
     """STC's base clusters and merge, over the net of meanings."""
     net = build_net(clean(results, query, settings, meaning_key(settings.language)))
-    return final_clusters(merge_overlapping(shared_phrases(net)), net, settings)
+    return final_clusters(merge_overlapping(shared_phrases(net)), net, settings, results_covered)
 
 
 def sstc(results: Sequence[Result], query: str, settings: Settings) -> Clustering:

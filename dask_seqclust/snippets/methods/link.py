@@ -1,12 +1,12 @@
 """`ssnc-link`: results are linked by similarity, and the groups are named from the suffix net."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from urllib.parse import unquote
 
 import numpy as np
-import regex
 
 from dask_seqclust.snippets.encoder import encode
 from dask_seqclust.snippets.labels import Labeller
@@ -15,7 +15,8 @@ from dask_seqclust.snippets.meanings import meaning_key
 from dask_seqclust.snippets.net import build_net
 from dask_seqclust.snippets.results import Cluster, Clustering, Result, Settings
 from dask_seqclust.snippets.telling_phrases import telling_phrases
-from dask_seqclust.snippets.text import CHARACTERS_READ, Words, clean
+from dask_seqclust.snippets.text import Words, clean
+from dask_seqclust.snippets.tokens import CHARACTERS_READ
 
 # A result's neighbours are the nearest eighth of the results, and at most ten.
 NEIGHBOURS = 10
@@ -24,8 +25,8 @@ LOWEST_CUT = 0.02
 # The share of their mean that word vectors and an encoder's vectors lose.
 WORDS_CENTRING, ENCODER_CENTRING = 0.4, 0.75
 
-_SCHEME = regex.compile(r"^\w+://(?:www\.)?")
-_LETTERS = regex.compile(r"[\p{L}\p{M}]{2,}")
+_SCHEME = re.compile(r"^\w+://(?:www\.)?")
+_NOT_LETTERS = re.compile(r"[ -@[-`{-~]+")
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ def ssnc_link(
     distinct, copies = _distinct(results)
     if not distinct:
         return Clustering(())
-    words = clean(distinct, query, settings, meaning_key(settings.language), names=True)
+    words = read(distinct, query, settings)
     similarity = compare(distinct, words, settings, tuning)
     groups = [
         (sorted(copy for at in group for copy in copies[at]), group)
@@ -59,8 +60,8 @@ def ssnc_link(
     groups = [pair for pair in groups if len(pair[0]) >= settings.min_size]
     groups.sort(key=lambda pair: -len(pair[0]))
 
-    net = build_net(words, shared_by=2)
-    labeller = Labeller(words, settings)
+    net = build_net(words.of_first(len(distinct)), shared_by=2)
+    labeller = Labeller(net.words, settings)
     phrases = telling_phrases(net, [group for _, group in groups])
     clusters = [
         Cluster(label, tuple(members), float(len(members)))
@@ -70,13 +71,18 @@ def ssnc_link(
     return Clustering(tuple(clusters), *net.size)
 
 
+def read(results: Sequence[Result], query: str, settings: Settings) -> Words:
+    """The words of the results, and then those of their URLs, as results of their own."""
+    urls = [Result(_url_words(result.url)) for result in results]
+    return clean([*results, *urls], query, settings, meaning_key(settings.language), names=True)
+
+
 def compare(results: Sequence[Result], words: Words, settings: Settings, tuning: Tuning) -> Matrix:
-    """The similarity of every pair of results, whose titles and snippets are `words`."""
+    """The similarity of every pair of results."""
     # The other methods do without SciPy and the tokenizer.
     from dask_seqclust.snippets.similarity import centred, describe, similarities
 
-    urls = [Result(_url_words(result.url)) for result in results]
-    meanings, vectors = describe(words, clean(urls, "", settings, meaning_key(settings.language)))
+    meanings, vectors = describe(words)
     # English vectors would take another language's words for their English look-alikes.
     weight = tuning.word_vectors if settings.language == "english" else 0
     vectors = centred(vectors, WORDS_CENTRING) * weight**0.5
@@ -90,7 +96,7 @@ def compare(results: Sequence[Result], words: Words, settings: Settings, tuning:
 def link(similarity: Matrix, tuning: Tuning) -> list[list[int]]:
     """Cut where this query's own similarities suggest: distinct topics make for a higher cut."""
     count = min(NEIGHBOURS, max(1, len(similarity) // 8))
-    neighbours = np.mean([np.partition(row, -count)[-count:].copy() for row in similarity])
+    neighbours = np.partition(similarity, -count)[:, -count:].mean()
     cut = max(LOWEST_CUT, float(similarity.mean() / 2 + tuning.cut * neighbours))
     linked = settle(similarity, average_link(similarity, cut), tuning.joining * cut)
     groups = defaultdict(list)
@@ -117,4 +123,4 @@ def _distinct(results: Sequence[Result]) -> tuple[list[Result], list[list[int]]]
 
 
 def _url_words(url: str) -> str:
-    return " ".join(_LETTERS.findall(_SCHEME.sub("", unquote(url[:CHARACTERS_READ]))))
+    return _NOT_LETTERS.sub(" ", _SCHEME.sub("", unquote(url[:CHARACTERS_READ])))

@@ -7,6 +7,7 @@ from dask_seqclust.snippets.base_clusters import (
     merge_contained,
     merge_overlapping,
     pruned_phrases,
+    results_covered,
     shared_phrases,
 )
 from dask_seqclust.snippets.meanings import meaning_key, stem_key
@@ -26,4 +27,4 @@ def ssnc(results: Sequence[Result], query: str, settings: Settings) -> Clusterin
 def stc(results: Sequence[Result], query: str, settings: Settings) -> Clustering:
     """Suffix tree clustering (Zamir and Etzioni, 1998)."""
     trie = build_net(clean(results, query, settings, stem_key(settings.language)))
-    return final_clusters(merge_overlapping(shared_phrases(trie)), trie, settings)
+    return final_clusters(merge_overlapping(shared_phrases(trie)), trie, settings, results_covered)
