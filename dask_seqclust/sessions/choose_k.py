@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from dask_seqclust.sessions.align.measures import Measure
 from dask_seqclust.sessions.medoids.swaps import find_medoids
 from dask_seqclust.sessions.ragged import Floats, Ragged
-from dask_seqclust.sessions.silhouettes import Partition, Sample
+from dask_seqclust.sessions.silhouettes import WEAK_SILHOUETTE, Partition, Sample
 
 SAMPLE_SIZE = 1200
 LARGEST_K = 50
@@ -67,7 +67,8 @@ def choose_k(distinct: Ragged, weights: NDArray[np.number], measure: Measure, se
     top = min(LARGEST_K, len(sample), max(2, sessions // _LEAST_SESSIONS))
     losses, silhouettes, merits, loose = _try_each_k(sample, measure, top)
     elbow = _elbow(losses, sample)
-    ks, least = np.arange(top + 1), elbow or 2
+    faint = not elbow and merits.max() < WEAK_SILHOUETTE
+    ks, least = np.arange(top + 1), _bend(losses[:-1]) if faint else elbow or 2
     # At the mean slope, the top of the range can only draw level with the bottom.
     slope = (merits[top] - merits[least]) / max(1, top - least)
     price = max(slope, _LEAST_PRICE, _LEAST_SESSIONS / sessions)
@@ -79,7 +80,7 @@ def choose_k(distinct: Ragged, weights: NDArray[np.number], measure: Measure, se
 
     figures = np.column_stack([silhouettes, losses[:-1], scores]).round(6).tolist()
     tried = tuple(KScore(each, *figures[each]) for each in range(2, top + 1))
-    return KChoice(k, _explain(k, top, elbow, price, losses), tried, *extent)
+    return KChoice(k, _explain(k, least, elbow, price, losses), tried, *extent)
 
 
 def _try_each_k(sample: Sample, measure: Measure, top: int) -> _Curves:
@@ -109,7 +110,15 @@ def _elbow(losses: Floats, sample: Sample) -> int | None:
     return int(sharpness.argmax()) + 2 if sharpness.max() >= _SHARP_ELBOW else None
 
 
-def _explain(k: int, top: int, elbow: int | None, price: float, losses: Floats) -> str:
+def _bend(losses: Floats) -> int:
+    """The last k that gains twice the average. Faint silhouettes would pick 2 or 3 by chance."""
+    ks = np.arange(2, len(losses))
+    mean_gain = (losses[1] - losses[-1]) / len(ks)
+    return int(ks[np.argmin(losses[2:] + 2 * mean_gain * ks)])
+
+
+def _explain(k: int, least: int, elbow: int | None, price: float, losses: Floats) -> str:
+    top = len(losses) - 2
     if top == 2:
         return "There are too few different sessions to try more than 2 clusters."
     opening = f"Of 2 to {top} clusters, {k}"
@@ -119,8 +128,9 @@ def _explain(k: int, top: int, elbow: int | None, price: float, losses: Floats) 
             f"medoid by {losses[k - 1] - losses[k]:.3f}, and one more would cut it by "
             f"{losses[k] - losses[k + 1]:.3f}."
         )
-    aside = f"The large gains end at {elbow}." if elbow else "No number stands out sharply."
+    fewer = f"under {least} leave large gains untaken, and " if least > 2 else ""
     return (
-        f"{opening} separate the sessions best for their number: further ones would "
-        f"{'be loose or ' if elbow else ''}add under {price:.3f} each to the score. {aside}"
+        f"{opening} separate the sessions best for their number: {fewer}further ones would "
+        f"{'be loose or ' if elbow else ''}add under {price:.3f} each to the score."
+        f"{'' if elbow else ' No number stands out sharply.'}"
     )

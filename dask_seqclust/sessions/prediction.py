@@ -92,25 +92,24 @@ class NextPages:
 
     def _chances(self, history: list[int], wanted: Indices) -> tuple[Indices, Floats]:
         """The pages seen after the last, with those `wanted`, and their chance in each cluster."""
-        start, stop = np.searchsorted(self.steps[0], [history[0], history[0] + 1])
-        steps = self.steps[:, start:stop]
+        steps = _matching(self.steps, 0, history[0])
         candidates = np.union1d(steps[NEXT], wanted)
         shape = len(self._cluster_shares), len(candidates)
-        cells = steps[CLUSTER] * len(candidates) + np.searchsorted(candidates, steps[NEXT])
 
-        def counts(back: int) -> NDArray[np.number]:
-            agree = np.all(steps[:back].T == history[:back], axis=1)
-            return np.bincount(cells, steps[COUNT] * agree, shape[0] * shape[1]).reshape(shape)
+        def count(steps: Indices) -> NDArray[np.number]:
+            cells = steps[CLUSTER] * shape[1] + np.searchsorted(candidates, steps[NEXT])
+            return np.bincount(cells, steps[COUNT], shape[0] * shape[1]).reshape(shape)
 
-        popularity, after_last = self._popularity[candidates - FIRST_PAGE], counts(1)
-        chances = _refine(popularity, after_last.sum(axis=0), _TRUST_IN_POPULARITY)
-        chances = _refine(chances, after_last, _TRUST)
-        for back in range(2, HISTORY + 1):
-            if history[back - 2] == START or history[back - 1] == FORGOTTEN:
+        popularity, counts = self._popularity[candidates - FIRST_PAGE], count(steps)
+        chances = _refine(popularity, counts.sum(axis=0), _TRUST_IN_POPULARITY)
+        chances = _refine(chances, counts, _TRUST)
+        for back in range(1, HISTORY):
+            if history[back - 1] == START or history[back] == FORGOTTEN:
                 return candidates, chances
-            after_history = counts(back)
-            chances = _refine(chances, after_history.sum(axis=0), _TRUST)
-        return candidates, _refine(chances, after_history, _TRUST_IN_ALL_CLUSTERS)
+            steps = _matching(steps, back, history[back])
+            counts = count(steps)
+            chances = _refine(chances, counts.sum(axis=0), _TRUST)
+        return candidates, _refine(chances, counts, _TRUST_IN_ALL_CLUSTERS)
 
     @cached_property
     def _codes(self) -> dict[str, int]:
@@ -160,6 +159,12 @@ class NextPages:
 
     def __repr__(self) -> str:
         return f"<next pages: {self.steps.shape[1]:,} steps among {len(self.pages):,} pages>"
+
+
+def _matching(steps: Indices, field: int, page: int) -> Indices:
+    """The steps with `page` in `field`, given that they agree in the fields before it."""
+    start, stop = np.searchsorted(steps[field], [page, page + 1])
+    return steps[:, start:stop]
 
 
 def _refine(broader: Floats, counts: NDArray[np.number], trust: float) -> Floats:

@@ -8,14 +8,13 @@ from numpy.typing import NDArray
 from dask_seqclust.sessions.align.measures import Measure
 from dask_seqclust.sessions.medoids.swaps import find_medoids
 from dask_seqclust.sessions.ragged import Floats, Indices, Ragged
-from dask_seqclust.sessions.silhouettes import Partition, Sample, affordable
+from dask_seqclust.sessions.silhouettes import WEAK_SILHOUETTE, Partition, Sample, affordable
 
 SAMPLE_SIZE = 3000
-WEAK_SILHOUETTE = 0.25
 RESAMPLES = 10
 SHUFFLES = 3
 _RECLUSTERED_SIZE = 800
-# Sessions with no structure beat their own shuffles by less than this.
+# Sessions with no structure seldom beat their shuffles by more, unless they are few.
 _CHANCE_MARGIN = 0.03
 
 
@@ -65,7 +64,7 @@ def measure_quality(
     extent = len(sample), bool(len(sample) < np.count_nonzero(weights))
     clusters = Partition(sample, labels[sample.rows], k)
     if np.count_nonzero(clusters.sizes) < 2:
-        reason = "There is only one cluster, so there is no separation to measure."
+        reason = "There are not two clusters to compare, so no separation can be shown."
         return Quality(None, None, 0.0, None, None, (None,) * k, (None,) * k, True, reason, *extent)
 
     widths = clusters.silhouettes()
@@ -75,7 +74,7 @@ def measure_quality(
     thinned = sample.thin(max(_RECLUSTERED_SIZE, 2 * k), rng)
     stabilities = _stabilities(thinned, labels[thinned.rows], k, measure, rng)
     shuffled = max(_shuffled_silhouette(distinct, sample, k, measure, rng) for _ in range(SHUFFLES))
-    weak, reason = _verdict(clusters.mean(widths), shuffled)
+    weak, reason = _verdict(clusters.mean(widths), shuffled, sample.repeats.sum())
     return Quality(
         _plain(clusters.mean(widths)),
         _plain(clusters.mean(1 - first / second)),
@@ -121,18 +120,25 @@ def _shuffled_silhouette(
     marks = (np.arange(size) + rng.random()) * sample.weights.sum() / size
     drawn = np.searchsorted(np.cumsum(sample.weights), marks).clip(max=len(sample) - 1)
     sessions = distinct.take(sample.rows[drawn])
-    sessions = Ragged(rng.permutation(sessions.codes), sessions.offsets)
-    firsts, places = sessions.distinct()
-    chance = Sample.of(sessions.take(firsts), np.bincount(places), measure, _RECLUSTERED_SIZE, rng)
+    dealt = Ragged(rng.permutation(sessions.codes), sessions.offsets)
+    # If sessions that stay on one page were set aside, so must be those that chance makes.
+    if _moves(sessions).all() and _moves(dealt).any():
+        dealt = dealt.take(np.flatnonzero(_moves(dealt)))
+    firsts, places = dealt.distinct()
+    chance = Sample.of(dealt.take(firsts), np.bincount(places), measure, _RECLUSTERED_SIZE, rng)
     medoids = find_medoids(chance.distances, chance.weights, min(k, len(chance)))
     clusters = Partition(chance, chance.nearest(medoids, measure), k)
     return clusters.mean(clusters.silhouettes())
 
 
-def _verdict(silhouette: float, shuffled: float) -> tuple[bool, str]:
+def _moves(sessions: Ragged) -> NDArray[np.bool_]:
+    return np.array([len(set(sessions[at].tolist())) > 1 for at in range(len(sessions))])
+
+
+def _verdict(silhouette: float, shuffled: float, sessions: float) -> tuple[bool, str]:
     opening = f"The silhouette of {silhouette:.2f} is"
     chance = f"the {shuffled:.2f} reached with the pages shuffled among the sessions"
-    by_chance = silhouette < shuffled + _CHANCE_MARGIN
+    by_chance = silhouette < shuffled + max(_CHANCE_MARGIN, 0.5 / sessions**0.5)
     if silhouette < WEAK_SILHOUETTE:
         also = f", and no real gain on {chance}" if by_chance else ""
         return True, f"{opening} under {WEAK_SILHOUETTE}{also}: the clusters overlap."

@@ -10,10 +10,13 @@ from dask_seqclust.sessions.align.measures import Measure
 from dask_seqclust.sessions.medoids.sampling import draw
 from dask_seqclust.sessions.ragged import Floats, Indices, Ragged
 
+WEAK_SILHOUETTE = 0.25
 # The work grows with the square of a sample's pages, so long sessions make a smaller sample.
 _PAGES_PER_SESSION = 20
-_LEAST_SHARE_OF_SIZE = 0.1
+_LEAST_SIZE = 50
+# A few sessions far longer than the rest are left out if they hold much of the work.
 _LONG_SESSION = 200
+_SHARE_FOR_LONG_SESSIONS = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,10 +44,11 @@ class Sample:
         strata = np.zeros(len(weights), np.int64) if strata is None else strata
         rows, stands_for = _draw_by_stratum(weights, strata, size, rng)
         lengths, pages = distinct.lengths, size * _PAGES_PER_SESSION
-        if lengths[rows].sum() > pages:
-            usual = lengths <= max(_LONG_SESSION, np.quantile(lengths[rows], 0.99, method="lower"))
-            size = affordable(size, lengths[rows][usual[rows]].mean())
-            rows, stands_for = _draw_by_stratum(weights * usual, strata, size, rng)
+        drawn = lengths[rows]
+        longest = max(_LONG_SESSION, 3 * np.quantile(drawn, 0.9))
+        if drawn.sum() > pages or drawn[drawn > longest].sum() > pages * _SHARE_FOR_LONG_SESSIONS:
+            size = affordable(size, drawn[drawn <= longest].mean())
+            rows, stands_for = _draw_by_stratum(weights * (lengths <= longest), strata, size, rng)
         sessions = distinct.take(rows)
         repeats = np.maximum(weights[rows], 1)
         return cls(rows, stands_for, repeats, lengths[rows], measure.distances(sessions, sessions))
@@ -111,7 +115,7 @@ def _ratio(above: Floats, below: Floats) -> Floats:
 def affordable(size: int, mean_length: float) -> int:
     """How many sessions of this length to take in place of `size` short ones."""
     share = _PAGES_PER_SESSION / max(mean_length, _PAGES_PER_SESSION)
-    return round(size * max(share, _LEAST_SHARE_OF_SIZE))
+    return max(round(size * share), _LEAST_SIZE)
 
 
 def _draw_by_stratum(

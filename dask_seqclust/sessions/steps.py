@@ -16,6 +16,8 @@ MOST_NAME_BYTES = 1_000_000
 _MOST_VISITS = 2_500_000
 # A history that is seen less often predicts nothing, and could single out a visitor.
 _LEAST_SUPPORT = 3
+# To save room, a link between two pages goes only when histories this many times as common have.
+_HISTORIES_FIRST = 24
 
 HISTORY = 3
 # A table has these rows, and a column for each step. Its columns are sorted.
@@ -64,10 +66,12 @@ def _shrink(steps: Indices) -> Indices:
     """Forget ever commoner histories, and in the end the rarest links, until the table fits."""
     least = _LEAST_SUPPORT
     while True:
-        for back in range(1, HISTORY):
-            steps[back, _support(steps[: back + 1], steps[COUNT]) < least] = FORGOTTEN
-        if least > 8 * _LEAST_SUPPORT:
-            steps = steps[:, _support(steps[[0, NEXT]], steps[COUNT]) > least // 32]
+        for back in range(HISTORY - 1, 0, -1):
+            # The table is sorted, so the steps that share a history stand together.
+            histories = np.cumsum(np.diff(steps[: back + 1], prepend=0).any(axis=0))
+            steps[back, _support(histories, steps[COUNT]) < least] = FORGOTTEN
+        if rare := least // _HISTORIES_FIRST:
+            steps = steps[:, _support(_rank(steps[[0, NEXT]]), steps[COUNT]) > rare]
         steps = _merge(steps)
         if steps.shape[1] <= MOST_STEPS:
             return steps
@@ -83,10 +87,9 @@ def _merge(steps: Indices) -> Indices:
     return np.vstack([steps[:COUNT, example], counts.astype(np.int64)])
 
 
-def _support(fields: Indices, counts: Indices) -> NDArray[np.number]:
-    """For each step, the total count of those that agree with it in these fields."""
-    places = _rank(fields)
-    return np.bincount(places, counts)[places]
+def _support(groups: Indices, counts: Indices) -> NDArray[np.number]:
+    """For each step, the total count of its group."""
+    return np.bincount(groups, counts)[groups]
 
 
 def _rank(fields: Indices) -> Indices:

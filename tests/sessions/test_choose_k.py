@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import adjusted_rand_score
 
-from dask_seqclust import SessionKMedoids
+from dask_seqclust import SessionKMedoids, read_sessions
 from dask_seqclust.samples.sessions import planted_journeys
 from dask_seqclust.sessions.align.measures import MEASURES, Measure
 from dask_seqclust.sessions.choose_k import LARGEST_K, choose_k
@@ -86,6 +86,11 @@ def test_few_distinct_sessions(sessions, k):
     choice = choose(map(list, sessions))
     assert choice.k == k
     assert json.loads(json.dumps(asdict(choice), allow_nan=False))["sampled"] is False
+
+
+@pytest.mark.parametrize("name", ["sessions/wikispeedia.txt.gz", "logs/nasa-1995-08-01.tsv.gz"])
+def test_real_sessions_get_a_useful_number(public_data, name):
+    assert 4 <= choose(read_sessions(public_data / name)).k <= 20
 
 
 def test_the_choice_shows_its_sample_and_its_reason():

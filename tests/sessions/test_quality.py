@@ -89,6 +89,12 @@ def test_a_high_silhouette_that_chance_gives_is_weak(count, seed):
     assert "shuffled" in found.reason
 
 
+def test_setting_single_page_sessions_aside_makes_no_structure():
+    sessions = [pages for pages in random_sessions(0, 1000, 3, longest=2) if len(set(pages)) > 1]
+    found = Clustered(sessions, 6).quality()
+    assert (found.silhouette, found.weak_structure) == (1, True)
+
+
 def test_one_cluster_has_no_silhouette():
     found = Clustered([list("ab"), list("abc")], 1).quality()
     assert (found.silhouette, found.cluster_silhouettes, found.weak_structure) == (
