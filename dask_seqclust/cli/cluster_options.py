@@ -1,16 +1,13 @@
 """The options by which every computing command chooses its cluster."""
 
 import functools
-from collections.abc import Callable
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 import click
 
 OnCluster = Callable[[], AbstractContextManager[Any]]
-
-# What the local workers of each group of commands import ahead of their first task.
-_WORKER_MODULES = {"sessions": ["numba"]}
 
 
 def cluster_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -43,23 +40,23 @@ def cluster_options(command: Callable[..., None]) -> Callable[..., None]:
         performance_report: str | None,
         **options: Any,
     ) -> None:
-        from dask_seqclust.runtime import forkserver
+        from dask_seqclust.cli import head_start
         from dask_seqclust.runtime.signals import unwind_on_termination
 
-        def on_cluster() -> AbstractContextManager[Any]:
+        name = " ".join(click.get_current_context().command_path.split()[-2:])
+        head_start.begin(name, local=scheduler is None and cluster is None)
+
+        @contextmanager
+        def on_cluster() -> Iterator[Any]:
             from dask_seqclust.runtime.cluster import connect
 
-            return connect(
-                workers,
-                scheduler,
-                cluster,
-                timeout=worker_timeout,
-                performance_report=performance_report,
-            )
+            extras: Any = {"timeout": worker_timeout, "performance_report": performance_report}
+            with (
+                connect(workers, scheduler, cluster, **extras) as client,
+                head_start.loading_plots(name),
+            ):
+                yield client
 
-        if scheduler is None and cluster is None:
-            group = click.get_current_context().parent
-            forkserver.start(_WORKER_MODULES.get(str(group and group.info_name), ()))
         with unwind_on_termination():
             command(on_cluster=on_cluster, **options)
 

@@ -45,7 +45,6 @@ def connect(
     config = _choose(workers, scheduler, cluster)
     if timeout is not None:
         config = replace(config, timeout=seconds(timeout))
-    foreign = config.cluster_class != LOCAL
     with ExitStack() as stack:
         stack.enter_context(unwind_on_termination())
         stack.enter_context(progress.shown())
@@ -56,11 +55,8 @@ def connect(
         warnings.filterwarnings("ignore", r"Port \d+ is already in use")
         report = performance_report and stack.enter_context(output_file(performance_report))
         client = open_client(config, stack)
-        if foreign:
-            health.check_scheduler(client)
         progress.say(dashboard.announce(client))
-        health.wait_for_workers(client, config.wait_for, config.timeout)
-        stack.enter_context(health.watched(client, config.timeout, check_software=foreign))
+        stack.enter_context(health.watched(client, config))
         if report:
             recording = record_performance(str(report), mode="inline")
             recording.__enter__()

@@ -2,8 +2,10 @@
 
 import os
 import signal
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from subprocess import PIPE, Popen
 
 import pytest
 from distributed import get_task_stream
@@ -11,6 +13,7 @@ from distributed import get_task_stream
 from dask_seqclust.errors import JobError
 from dask_seqclust.runtime import tasks
 from dask_seqclust.runtime.cluster import connect
+from dask_seqclust.runtime.local import local_cluster
 from tests.jobs import eventually
 
 
@@ -100,3 +103,36 @@ def test_the_job_stops_when_all_workers_are_gone_for_good():
 
     with pytest.raises(JobError, match=r"all workers left, and none came within 0\.5 s"):
         lose_all_workers()
+
+
+def test_a_newcomer_with_another_version_stops_the_job():
+    def let_it_join():
+        with connect(scheduler=cluster.scheduler_address) as client:
+            waiting = client.submit(abs, -1, workers=["absent"])
+            older = "import dask_seqclust; dask_seqclust.__version__ = '0.0.1'"
+            cluster.new_spec["options"]["preload"] = [older]
+            cluster.scale(2)
+            waiting.result()
+
+    with local_cluster(n_workers=1) as cluster, pytest.raises(JobError, match=r"has .* 0\.0\.1"):
+        let_it_join()
+
+
+def test_the_job_stops_when_the_scheduler_dies():
+    def lose_the_scheduler():
+        with connect(scheduler=host.stdout.readline().strip()):
+            waiting = tasks.keep([tasks.TaskGroup("wait").call(time.sleep, 600)], wait=False)
+            host.kill()
+            tasks.gather(waiting, "Waiting")
+
+    serve = (
+        "from dask_seqclust.runtime.local import local_cluster\n"
+        "with local_cluster(n_workers=1, processes=False) as cluster:\n"
+        "    print(cluster.scheduler_address, flush=True)\n"
+        "    input()"
+    )
+    with (
+        Popen([sys.executable, "-c", serve], stdin=PIPE, stdout=PIPE, text=True) as host,
+        pytest.raises(JobError, match="lost the connection"),
+    ):
+        lose_the_scheduler()

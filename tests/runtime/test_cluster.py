@@ -4,6 +4,7 @@ import socket
 import subprocess
 import sys
 from contextlib import suppress
+from itertools import chain
 
 import polars
 import psutil
@@ -11,8 +12,10 @@ import pytest
 from distributed import LocalCluster
 
 import dask_seqclust
+from dask_seqclust.cli.head_start import WORKER_MODULES
 from dask_seqclust.errors import JobError
 from dask_seqclust.runtime.cluster import connect
+from dask_seqclust.runtime.forkserver import WORKER_ENVIRONMENT
 from tests.jobs import CONFIGS, eventually
 
 BUSY_CLIENT = """
@@ -132,3 +135,10 @@ def test_a_worker_with_other_software_stops_the_job(empty_cluster, preload, prob
     empty_cluster.scale(1)
     with pytest.raises(JobError, match=rf"worker tcp://\S+ {problem}"):
         connect(scheduler=address).__enter__()
+
+
+def test_what_is_imported_before_workers_fork_starts_no_thread():
+    modules = ["dask_seqclust.runtime.local", *chain(*WORKER_MODULES.values())]
+    count = f"import psutil, {', '.join(modules)}; print(psutil.Process().num_threads())"
+    environment = os.environ | WORKER_ENVIRONMENT
+    assert int(subprocess.check_output([sys.executable, "-c", count], env=environment)) == 1

@@ -1,0 +1,50 @@
+"""Overlaps a command's imports with its waiting. Imports are most of a small job's time."""
+
+import atexit
+import gc
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from importlib import import_module
+
+from dask_seqclust.runtime import forkserver
+
+# What local workers need for each group of commands, as far as it is safe to import before a fork.
+WORKER_MODULES = {
+    "sessions": ("dask_seqclust.sessions.estimator", "numba.np.arraymath"),
+    "snippets": ("scipy.sparse",),
+}
+_COMMANDS_WITH_REPORTS = {
+    "sessions cluster",
+    "sessions assign",
+    "snippets cluster",
+    "snippets evaluate",
+}
+
+
+def begin(command: str, local: bool) -> None:
+    """Call it before any slow import. `command` is as typed: "sessions cluster"."""
+    if local:
+        forkserver.start(WORKER_MODULES.get(command.partition(" ")[0], ()))
+    # Libraries make many objects and next to no garbage, so searching them is time lost:
+    # over and over as they load, and once more at exit.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
+
+
+@contextmanager
+def loading_plots(command: str) -> Iterator[None]:
+    """Import Bokeh while the client waits for the workers, if a report will follow."""
+    thread = threading.Thread(target=_import_plots, args=[command])
+    thread.start()
+    try:
+        yield
+    finally:
+        thread.join()
+
+
+def _import_plots(command: str) -> None:
+    if command in _COMMANDS_WITH_REPORTS:
+        with suppress(Exception):  # the report's own import will say what is wrong
+            import_module("bokeh.plotting")
+            import_module("bokeh.embed")
