@@ -7,8 +7,15 @@ from typing import Any
 
 import click
 
+
+def _needed(context: click.Context, option: click.Parameter, folder: str | None) -> str | None:
+    if folder is None and not context.params.get("dry_run") and not context.resilient_parsing:
+        raise click.MissingParameter(ctx=context, param=option)
+    return folder
+
+
 _OPTIONS = (
-    click.option("-o", "--output", metavar="DIR", required=True, help="Write the results here."),
+    click.option("-o", "--output", metavar="DIR", callback=_needed, help="Write the results here."),
     click.option("--goal", metavar="PAGE", help="Show how often each cluster reaches this page."),
     click.option(
         "--by",

@@ -32,7 +32,6 @@ def assign(
     MODEL is the model.json that `sessions cluster` wrote. The input is read and grouped by its
     rules. Writes assignments.parquet, summary.json and report.html.
     """
-    from dask_seqclust.report.session_files import write_results
     from dask_seqclust.sessions.model import SessionModel
     from dask_seqclust.sessions.read import read_sessions
 
@@ -41,5 +40,7 @@ def assign(
         with on_cluster():
             sessions = read_sessions(inputs, rules=model.rules, keep_columns=by, **reading)
             result = model.assign(sessions, goal=goal, by=by)
+        from dask_seqclust.report.session_files import write_results  # Bokeh has loaded meanwhile
+
         write_results(result, folder, csv=csv, command=repeat_command())
     click.echo(result.describe())

@@ -35,7 +35,12 @@ def _cluster_count(_: click.Context, __: click.Parameter, text: str) -> int | st
 @click.option("--seed", type=click.IntRange(min=0), default=0, metavar="N", help="For the samples.")
 @click.option("--keep-single-page", is_flag=True, help="Also cluster sessions of only one page.")
 @click.option("--store", metavar="DIR", help="Keep an exact search's blocks here, to resume from.")
-@click.option("--dry-run", is_flag=True, help="Print what the job would take, and write nothing.")
+@click.option(
+    "--dry-run",
+    is_flag=True,
+    is_eager=True,
+    help="Print what the job would take, and write nothing.",
+)
 @cluster_options
 @measure_options
 @reading_options
@@ -56,7 +61,6 @@ def cluster(
 
     Writes assignments.parquet, summary.json, model.json and report.html.
     """
-    from dask_seqclust.report.session_files import write_results
     from dask_seqclust.sessions.job import cluster_sessions, describe_plan
     from dask_seqclust.sessions.read import read_sessions
 
@@ -72,5 +76,7 @@ def cluster(
         with on_cluster():
             sessions = read_sessions(inputs, keep_columns=by, **reading)
             result = cluster_sessions(sessions, goal=goal, by=by, **options, **scoring)
+        from dask_seqclust.report.session_files import write_results  # Bokeh has loaded meanwhile
+
         write_results(result, folder, csv=csv, command=repeat_command())
     click.echo(result.describe())

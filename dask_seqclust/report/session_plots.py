@@ -4,7 +4,14 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from bokeh.models import BasicTicker, FixedTicker, HoverTool, NumeralTickFormatter
+from bokeh.models import (
+    BasicTicker,
+    FixedTicker,
+    HoverTool,
+    LinearAxis,
+    NumeralTickFormatter,
+    Range1d,
+)
 from bokeh.models.annotations.legends import Legend, LegendItem
 from bokeh.palettes import Blues256
 from bokeh.plotting import figure
@@ -132,13 +139,11 @@ def distances_plot(result: SessionClusters) -> figure:
 
 
 def choice_plot(result: SessionClusters) -> figure:
-    """The silhouette and score of each k that was tried, with the chosen one ringed."""
+    """The silhouette, score and mean distance of each k tried, with the chosen one ringed."""
     if not (result.choice and result.choice.tried):
         raise InputError('no k was tried; this plot needs k="auto" and two distinct sessions')
-    tried = result.choice.tried
-    data: Columns = {
-        name: [getattr(row, name) for row in tried] for name in ("k", "silhouette", "score")
-    }
+    tried, names = result.choice.tried, ("k", "silhouette", "score", "mean_distance")
+    data: Columns = {name: [getattr(row, name) for row in tried] for name in names}
     plot = chart(height=280, x_axis_label="number of clusters")
     raw = plot.line(
         "k", "silhouette", color=PALETTE[1], line_dash="dashed", line_width=2, source=data
@@ -149,8 +154,15 @@ def choice_plot(result: SessionClusters) -> figure:
     ring = plot.scatter(
         [row.k for row in best], [row.score for row in best], size=17, color=INK, fill_color=None
     )
+    plot.y_range.update(renderers=[raw, score])
+    plot.extra_y_ranges = {"distance": Range1d(start=0, end=1.05 * max(data["mean_distance"]) or 1)}
+    falling = plot.line("k", "mean_distance", color=GREY, line_width=2, source=data)
+    falling.y_range_name = "distance"
+    axis = LinearAxis(y_range_name="distance", axis_label="mean distance", axis_line_color=GREY)
+    axis.update(minor_tick_line_color=None, axis_label_text_font_style="normal")
+    plot.add_layout(axis, "right")
     _hover(plot, dots, k="@k", silhouette="@silhouette{0.000}", score="@score{0.000}")
-    _legend_above(plot, silhouette=raw, score=score, chosen=ring)
+    _legend_above(plot, silhouette=raw, score=score, **{"mean distance": falling}, chosen=ring)
     plot.xaxis.ticker = BasicTicker(min_interval=1, desired_num_ticks=10)
     return plot
 

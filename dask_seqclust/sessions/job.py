@@ -1,13 +1,16 @@
 """From sessions to answers: set some aside, cluster or assign the rest, and describe them."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from typing import Any, Literal
 
 import polars as pl
+from dask.delayed import Delayed
 
 from dask_seqclust.errors import InputError
+from dask_seqclust.runtime.tasks import TaskGroup, gather, keep
 from dask_seqclust.sessions import breakdowns
+from dask_seqclust.sessions.align.measures import Measure
 from dask_seqclust.sessions.collection import Sessions, SessionsLike, as_sessions
 from dask_seqclust.sessions.estimator import SessionKMedoids
 from dask_seqclust.sessions.model import SessionModel
@@ -15,7 +18,9 @@ from dask_seqclust.sessions.naming import name_clusters
 from dask_seqclust.sessions.placement import Placement, Screening, screen
 from dask_seqclust.sessions.prediction import NextPages
 from dask_seqclust.sessions.profiles import profile_clusters
+from dask_seqclust.sessions.prototypes import Prototypes
 from dask_seqclust.sessions.quality import measure_quality
+from dask_seqclust.sessions.read import apply_rules
 from dask_seqclust.sessions.results import SessionClusters
 
 # Rough costs of all that follows the fit: a fixed part, the tables, and the distinct sessions.
@@ -60,6 +65,12 @@ def cluster_sessions(
     compared = screening.compared
     fit = SessionKMedoids(n_clusters=k, random_state=seed, **options).fit(compared)
     placement = Placement.of(screening, fit.n_clusters_, fit.labels_, fit.distances_)
+    # The workers measure the clusters while they are described here.
+    clustered = compared.distinct, compared.weights, placement.row_labels
+    measuring = TaskGroup("measure-quality").call(
+        measure_quality, *clustered, compared.rows[fit.medoid_indices_], fit.measure_, seed
+    )
+    under_way = keep([measuring, _medoid_distances(fit.prototypes_)], wait=False)
     *profiles, outliers = profile_clusters(placement, fit.medoids_)
     model = SessionModel(
         names=tuple(name_clusters(fit.medoids_, [profile.medoid_pages for profile in profiles])),
@@ -74,21 +85,16 @@ def cluster_sessions(
         rules=dict(sessions.rules),
         next_pages=NextPages.learn(sessions, placement.labels),
     )
-    medoid_rows = compared.rows[fit.medoid_indices_]
+    found = _breakdowns(placement, goal, columns)
+    quality, medoid_distances = gather(under_way)
     return SessionClusters(
         model,
         placement,
         (*profiles, outliers),
+        medoid_distances,
         float(fit.tied_share_),
-        **_breakdowns(placement, goal, columns),
-        quality=measure_quality(
-            compared.distinct,
-            compared.weights,
-            placement.row_labels,
-            medoid_rows,
-            fit.measure_,
-            seed,
-        ),
+        **found,
+        quality=quality,
         choice=fit.choice_,
         seed=seed,
     )
@@ -113,7 +119,9 @@ def describe_plan(
 def assign_sessions(
     model: SessionModel, sessions: SessionsLike, goal: str | None, by: str | Sequence[str]
 ) -> SessionClusters:
-    sessions = _as_the_model_reads(model, as_sessions(sessions))
+    sessions = as_sessions(sessions)
+    if sessions.rules != model.rules:
+        sessions = apply_rules(sessions, model.rules)
     screening = screen(sessions, model.keep_single_page)
     if goal is not None:
         # That nobody reached a known goal this time is an answer, not a mistake.
@@ -126,18 +134,16 @@ def assign_sessions(
         model,
         placement,
         tuple(profile_clusters(placement, model.medoids)),
+        gather([_medoid_distances(model.prototypes)])[0],
         float(found.tied.sum() / max(len(found.tied), 1)),
         **_breakdowns(placement, goal, columns),
     )
 
 
-def _as_the_model_reads(model: SessionModel, sessions: Sessions) -> Sessions:
-    if sessions.rules == model.rules:
-        return sessions
-    renamed = Sessions.from_codes(
-        model.page_names(sessions.pages), sessions.distinct, sessions.rows
-    )
-    return replace(renamed, table=sessions.table, reading=sessions.reading)
+def _medoid_distances(prototypes: Prototypes) -> Delayed:
+    medoids = as_sessions(prototypes.medoids)
+    coded = medoids.distinct.take(medoids.rows)
+    return TaskGroup("compare-medoids").call(Measure.distances, prototypes.measure, coded, coded)
 
 
 def _screen_for_clustering(sessions: Sessions, keep_single_page: bool) -> Screening:

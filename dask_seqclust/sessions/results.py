@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 from dask_seqclust.sessions import summary
 from dask_seqclust.sessions.breakdowns import Z_95, Goal, MakeUp, Rate, Timeline
 from dask_seqclust.sessions.choose_k import KChoice
-from dask_seqclust.sessions.collection import as_sessions
 from dask_seqclust.sessions.model import SessionModel
 from dask_seqclust.sessions.placement import Placement
 from dask_seqclust.sessions.profiles import Profile
@@ -59,6 +58,8 @@ class SessionClusters:
         What to save, in order to assign later sessions or predict pages.
     profiles
         One for each cluster, and last one for the outliers.
+    medoid_distances
+        Between the clusters' medoids, k by k.
     tied_share
         The share of compared sessions that are equally near two medoids.
     quality, choice, seed
@@ -68,6 +69,7 @@ class SessionClusters:
     model: SessionModel
     placement: Placement
     profiles: tuple[Profile, ...]
+    medoid_distances: NDArray[np.float32]
     tied_share: float
     goal: Goal | None
     make_ups: tuple[MakeUp, ...]
@@ -104,13 +106,6 @@ class SessionClusters:
     @cached_property
     def outliers(self) -> Cluster:
         return self._cluster(-1, "Outliers", (), self.model.outliers)
-
-    @cached_property
-    def medoid_distances(self) -> NDArray[np.float32]:
-        """Between the clusters' medoids, k by k."""
-        medoids = as_sessions(self.model.medoids)
-        coded = medoids.distinct.take(medoids.rows)
-        return self.model.prototypes.measure.distances(coded, coded)
 
     @property
     def assignments(self) -> "pd.DataFrame":

@@ -94,7 +94,6 @@ def test_the_report_repeats_the_command_without_private_parts(cli, sequences, tm
 
 
 def test_credentials_in_a_url_reach_no_output(cli, sequences, tmp_path):
-    pytest.importorskip("aiohttp")
     handler = partial(SimpleHTTPRequestHandler, directory=tmp_path)
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         Thread(target=server.serve_forever, daemon=True).start()
@@ -111,6 +110,11 @@ def test_a_dry_run_plans_the_compared_sessions_and_writes_nothing(cli, sequences
     run = cli("sessions", "cluster", sequences, "--dry-run", "-o", tmp_path / "out")
     assert re.search(r"Distinct sessions: +4\nPairs: +6\n", run.stdout)
     assert not (tmp_path / "out").exists()
+
+
+def test_only_a_dry_run_can_do_without_an_output(cli, sequences):
+    assert cli("sessions", "cluster", sequences, "--dry-run").exit_code == 0
+    assert "Missing option '-o'" in cli("sessions", "cluster", sequences).stderr
 
 
 @pytest.mark.parametrize(

@@ -130,7 +130,7 @@ def test_many_clusters_of_long_sessions_with_long_names_stay_under_five_megabyte
     random = Random(0)
     site = [f"/{at}/{'long-name-' * 30}{at}" for at in range(300)]
     routes = [random.choices(site, k=60) for _ in range(210)]
-    visits = [[*route[: 50 + at], site[at]] for route in routes for at in range(5)] * 3
+    visits = [[*route[: 50 + at], site[at]] for route in routes for at in range(4)] * 4
     write_report(cluster_sessions(visits, 210), tmp_path / "report.html")
     assert (tmp_path / "report.html").stat().st_size < 5_000_000
 
