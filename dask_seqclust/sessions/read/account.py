@@ -75,8 +75,12 @@ def settle(tallies: Sequence[Tally], remedy: str) -> dict[str, Any]:
             f"{tallies[0].source}: nothing is left of {read:,} lines ({_reasons(dropped)}); "
             + (_REMEDIES[reasons[0]] if reasons else "check that it is the right file")
         )
+    with_requests = {tally.source for tally in tallies if tally.read > tally.dropped[NO_REQUEST]}
     return {
         "roles": frozenset[str]().union(*(tally.roles for tally in tallies)),
+        "files_without_requests": [name for name in lines_before if name not in with_requests][
+            :_NAMED_LINES
+        ],
         "lines": read,
         "kept": kept,
         "dropped": dict(dropped.most_common()),
@@ -102,6 +106,7 @@ def describe_reading(reading: Mapping[str, Any]) -> list[str]:
     )
     lines += [f"Unreadable: {_place(bad)}." for bad in reading["unreadable"]]
     for key, lead in (
+        ("files_without_requests", "No request was found in"),
         ("sites", "Sites kept apart"),
         ("routes", "Pages are routed by"),
         ("grouping", "Pages grouped as"),

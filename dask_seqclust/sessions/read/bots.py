@@ -22,10 +22,10 @@ _NAMES = r"""
     xenu openvas w3c_ github-camo wkhtmlto vkshare hatena pinterest/0 snapchat/0 skypeuri slack-img
 """
 _LIBRARIES = r"""
-    ^curl ^wget libwww-perl ^lwp python aiohttp httpx urllib go-http-client ^java/ ^java-http httpclient
-    http_?request ^ruby ^php guzzle ^axios ^node\b undici ^got\b ^deno/ postman insomnia httpie
+    ^curl ^wget libwww-perl ^lwp python aiohttp httpx urllib go-http-client ^java/ ^java-http
+    httpclient http_?request ^ruby ^php guzzle ^axios ^node\b undici ^got\b ^deno/ postman insomnia
     libcurl pycurl powershell winhttp restsharp reqwest faraday mechanize colly jmeter apachebench
-    ^k6/ ^wrk ^siege ^hey/
+    ^k6/ httpie ^wrk ^siege ^hey/
 """
 _PROGRAM = "|".join((_WORDS + _NAMES + _LIBRARIES).split()).replace(r"\b", r"(?-u:\b)")
 # Phones and apps whose names hold one of the words above.

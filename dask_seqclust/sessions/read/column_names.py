@@ -10,15 +10,15 @@ _NAMES = {
         page_name pagename screen_name page_id page_title webpage location href""",
     "request": "request request_line",
     "event": "event_name event_type event",
-    "activity": "action activity event_action item item_id state",
+    "activity": "action activity event_action item item_id",
     "time": """timestamp event_timestamp event_time derived_tstamp start_utc ts msec time_iso8601
         time_local datetime date_time event_datetime time edge_start_timestamp time_stamp
         timestamp_utc time_utc timestamp_ms timestamp_micros time_ms ts_ms epoch epoch_ms unix_time
         unix_timestamp created_at occurred_at visited_at viewed_at event_ts hit_time visit_time
         view_time click_time server_time start_time start_local collector_tstamp received_at
         time_generated date_hour_minute request_time zeitstempel zeit uhrzeit""",
-    "date": "date event_date visit_date day datum",
-    "step": "step step_number seq sequence sequence_number position hit_number event_index",
+    "date": "date event_date visit_date datum",
+    "step": "step step_number seq sequence sequence_number hit_number event_index",
     "visitor": """user_pseudo_id anonymous_id visitor_id full_visitor_id domain_userid distinct_id
         user_id userid uid user visitor client_id device_id cookie_id customer_id customer
         username member_id account_id person_id cid id_visitor client""",
@@ -37,7 +37,7 @@ _NAMES = {
     "fragment": "page_urlfragment url_fragment",
     "method": "method request_method http_method cs_method client_request_method verb",
     "status": """downstream_status edge_response_status sc_status elb_status_code status status_code
-        http_status response_status response_code response code""",
+        http_status response_status response_code response""",
 }
 NAMES = {role: names.split() for role, names in _NAMES.items()}
 # Beside a column that holds whole sessions.
@@ -56,7 +56,6 @@ class Vendor:
     name: str
     marks: tuple[str, ...]  # columns by which it is known
     roles: dict[str, tuple[str, ...]]
-    no_session: tuple[str, ...] = ()
 
 
 def _within(holder: str, *names: str) -> tuple[str, ...]:
@@ -78,7 +77,7 @@ VENDORS = (
     ),
     Vendor(
         "Amplitude export",
-        ("event_type", "event_time", "device_id"),
+        ("event_type", "event_time", "device_id", "session_id"),
         {
             "page": _within(
                 "event_properties",
@@ -91,7 +90,6 @@ VENDORS = (
             "session": ("session_id",),
             "event_id": ("$insert_id", "uuid"),
         },
-        no_session=("-1",),
     ),
     Vendor(
         "Mixpanel export",

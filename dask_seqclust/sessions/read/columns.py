@@ -10,6 +10,7 @@ from dask_seqclust.errors import InputError
 from dask_seqclust.sessions.read.addresses import ADDRESS
 from dask_seqclust.sessions.read.column_names import NAMES, SAVED_NAMES, VENDORS, Vendor
 from dask_seqclust.sessions.read.options import COLUMN_OPTIONS, Options
+from dask_seqclust.sessions.read.times import CLOCK
 
 Roles = dict[str, tuple[str, ...]]
 METHODS = "GET|POST|HEAD|PUT|DELETE|PATCH|OPTIONS|CONNECT|TRACE|PROPFIND"
@@ -22,13 +23,19 @@ _VALUES = {
     "date": r"[0-9]{2}",
     "time": r"[0-9]",
     "forwarded": ADDRESS,
+    "client: client": rf"^{ADDRESS}$",
+    "agent: agent": "/",
+    "page: location": "/",
 }
 _PERSONAL_ROLES = ("visitor", "session", "client", "forwarded")
-_CLIENT_VALUES = rf"^{ADDRESS}$"
 
 
 class MissingColumnError(InputError):
     """A table lacks a role. It may be no table at all."""
+
+
+class NoRowsError(MissingColumnError):
+    """An input has no data, as the export of a day without visits."""
 
 
 @lru_cache(maxsize=4096)
@@ -73,11 +80,14 @@ def find_columns(
     columns = [column for column in sample.columns if sample[column].dtype == pl.String]
     roles: Roles = {}
     for role, names in NAMES.items():
-        found = matching(names, columns)
-        fitting = [column for column in found if _fits(role, sample[column])]
-        # A sparse column may be empty throughout the sample.
-        if chosen := fitting or (found if role in ("forwarded", "query", "agent") else []):
-            roles[role] = (chosen[0],)
+        found = [sample[column] for column in matching(names, columns)]
+        fitting = [column for column in found if _fits(role, column)]
+        if role == "visitor":  # a device's id serves where a user's is known only after a login
+            fitting.sort(key=lambda column: not _mostly_filled(column))
+        if role in ("forwarded", "query", "agent"):  # these may be empty throughout the sample
+            fitting += [column for column in found if _values(column).is_empty()]
+        if fitting:
+            roles[role] = (fitting[0].name,)
     marked = (v for v in VENDORS if all(matching([mark], columns) for mark in v.marks))
     vendor = next(marked, None)
     if vendor:
@@ -96,6 +106,10 @@ def find_columns(
         ("time", {"time", "session"}),
     ):
         if not any_of & roles.keys():
+            if empty := [c for c in matching(NAMES[needed], columns) if sample[c].is_null().all()]:
+                raise MissingColumnError(
+                    f'{name}: the column "{empty[0]}" is empty; name another with --{needed}-column'
+                )
             other = "" if needed == "page" else ", or the sessions with --session-column"
             raise MissingColumnError(
                 f"{name}: no {needed} column among {_listed(columns)}; "
@@ -119,13 +133,20 @@ def kept_columns(
     return kept
 
 
+def _values(column: pl.Series) -> pl.Series:
+    return column.filter(column != "-")
+
+
+def _mostly_filled(column: pl.Series) -> bool:
+    return len(_values(column)) >= 0.9 * len(column)
+
+
 def _fits(role: str, column: pl.Series) -> bool:
-    values = column.drop_nulls()
-    values = values.filter(values != "-")
-    pattern = _CLIENT_VALUES if (role, plain(column.name)) == ("client", "client") else None
-    if pattern := pattern or _VALUES.get(role):
-        return 2 * int(values.str.contains(pattern).sum()) > len(values)
-    return not values.is_empty()
+    values = _values(column)
+    pattern = _VALUES.get(f"{role}: {plain(column.name.rpartition('.')[2])}") or _VALUES.get(
+        role, ""
+    )
+    return 2 * int(values.str.contains(pattern).sum()) > len(values)
 
 
 def _vendor_roles(vendor: Vendor, usual: Roles, columns: Sequence[str]) -> Roles:
@@ -150,12 +171,15 @@ def _settle_visitor(roles: Roles, sample: pl.DataFrame, records: bool) -> None:
         # It is the common log format's name for the client, but more often means the site.
         hosts = sample[roles["host"][0]]
         several = hosts.n_unique() > 1 and (requests or "session" not in roles)
-        if several or hosts.str.contains(_CLIENT_VALUES).all() or (requests and not records):
+        if several or hosts.str.contains(f"^{ADDRESS}$").all() or (requests and not records):
             roles["client"] = roles.pop("host")
     if "visitor" in roles and "client" in roles:
-        users = sample[roles["visitor"][0]]
-        mostly_known = (users != "-").sum() >= 0.9 * len(users)
-        if (records and requests) or not mostly_known or roles["visitor"] == roles["client"]:
+        users = roles["visitor"]
+        if (
+            (records and requests)
+            or users == roles["client"]
+            or not _mostly_filled(sample[users[0]])
+        ):
             del roles["visitor"]
 
 
@@ -170,14 +194,11 @@ def _settle_page(roles: Roles, options: Options) -> None:
 
 
 def _settle_time(roles: Roles, sample: pl.DataFrame, options: Options, keeps_step: bool) -> None:
-    date = roles.pop("date", None)
-    if date and "time" not in roles and options.time_column != "none":
+    date, time = roles.pop("date", None), roles.get("time", ("",))[0]
+    if date and not time and options.time_column != "none":
         roles["time"] = date
-    elif date and "time" in roles and roles["time"][0] in sample.columns:
-        # A workbook gives a time of day the date of its calendar's start.
-        clock = sample[roles["time"][0]].str.contains(r"^(1899-12-3. )?[0-9]{1,2}:[0-9]{2}")
-        if clock.any():
-            roles["date"] = date
+    elif date and time in sample.columns and sample[time].str.contains(CLOCK).any():
+        roles["date"] = date
     if "time" in roles and roles["time"] != date and not keeps_step:
         roles.pop("step", None)
 

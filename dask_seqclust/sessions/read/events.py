@@ -16,7 +16,7 @@ from dask_seqclust.sessions.read.bots import are_bots
 from dask_seqclust.sessions.read.distinct import per_distinct
 from dask_seqclust.sessions.read.layout import KEPT, Layout
 from dask_seqclust.sessions.read.options import Learned, Options
-from dask_seqclust.sessions.read.times import outside_period, parse_times
+from dask_seqclust.sessions.read.times import CLOCK, outside_period, parse_times
 
 PAGE_VIEW = (
     r"(?i)^(\[amplitude\] |\$mp_web_|\$)?"
@@ -162,10 +162,7 @@ def _with_visitors(rows: pl.DataFrame, layout: Layout, options: Options) -> pl.D
         ]
         address = pl.coalesce(found)
         visitor = pl.coalesce(pl.format("{} {}", address, given("agent")), address)
-    rows = rows.with_columns(
-        visitor=visitor,
-        session=given("session", *(layout.vendor.no_session if layout.vendor else ())),
-    )
+    rows = rows.with_columns(visitor=visitor, session=given("session", "-1"))  # Amplitude's "none"
     visitor = pl.col("visitor")
     hidden = layout.by_address and not options.keep_visitors
     return rows.with_columns(
@@ -183,7 +180,8 @@ def _timed(
     text = pl.col("time")
     if "date" in layout.roles:
         day = pl.col("date").str.replace(r"[ T]00:00(:00(\.0+)?)?$", "")
-        text = pl.format("{} {}", day, text.str.replace("^1899-12-3. ", ""))
+        clock = text.str.extract(CLOCK)
+        text = pl.when(clock.is_null()).then(text).otherwise(pl.format("{} {}", day, clock))
     parse = partial(
         parse_times,
         day_first=assumed.date_order == "day-first",

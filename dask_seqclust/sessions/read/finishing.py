@@ -40,7 +40,7 @@ def _grouped(
 ) -> tuple[Sessions, Learned]:
     names: Sequence[str] = sessions.pages
     learns = learned.id_parents is None
-    if layout.kind == "saved" and learns:  # they were grouped and masked when they were saved
+    if layout.grouped and learns:
         names, _ = grouping.group_pages(names, replace(options, keep_tokens=True), learned)
         learned = grouping.groups_in(names, learned)
     elif grouping.are_paths(names, learned).any():

@@ -13,7 +13,7 @@ import polars as pl
 from dask.delayed import Delayed
 
 from dask_seqclust.errors import InputError
-from dask_seqclust.runtime.tasks import TaskGroup, gather
+from dask_seqclust.runtime.tasks import TaskGroup, gather, thread_count
 from dask_seqclust.sessions.collection import Sessions
 from dask_seqclust.sessions.read import routing, sequences, sessionize
 from dask_seqclust.sessions.read.account import Tally, settle
@@ -23,8 +23,9 @@ from dask_seqclust.sessions.read.inputs import start_reading
 from dask_seqclust.sessions.read.options import Learned, Options
 from dask_seqclust.sessions.read.sniffing import Input
 
-PART_EVENTS = 400_000  # some 100 MB while they are sorted
-_MOST_PARTS = 256  # the shuffle has this many tasks, squared
+# The shuffle has a task for each dealer and part, so both are kept few.
+_MOST_PARTS = 512
+_PARTS_PER_DEALER = 8
 
 
 @dataclass(frozen=True)
@@ -152,17 +153,18 @@ def _sessions(
         routes = routing.learn_routes([found.parameters for found in findings], events)
         learned = replace(learned, sites=sites, routes=routes)
     naming = sessionize.Naming(options, Learned(learned.sites, learned.routes), len(sites))
-    count = min(ceil(events / PART_EVENTS), _MOST_PARTS)
+    count = min(ceil(events / sessionize.PART_EVENTS), _MOST_PARTS)
     deal, pick, cut = map(TaskGroup, ("deal-events", "pick-events", "make-sessions"))
-    step = ceil(len(parsed) / count)
+    dealers = min(count, max(thread_count(), count // _PARTS_PER_DEALER))
+    step = ceil(len(parsed) / dealers)
     dealt = [
-        deal.call(sessionize.partition, parsed[at : at + step], naming, count)
+        deal.call(sessionize.deal, parsed[at : at + step], naming, count)
         for at in range(0, len(parsed), step)
     ]
     by_address = all(entry.layout.by_address for entry in inputs)
     parts = [[pick.call(getitem, hand, number) for hand in dealt] for number in range(count)]
     tasks = [cut.call(sessionize.make_sessions, part, options.gap, by_address) for part in parts]
-    results = gather(tasks, "Making sessions")
+    results = [result for result in gather(tasks, "Making sessions") if result]
     tallies[-1].dropped["duplicate"] += sum(duplicates for _, duplicates in results)
     sessions = join_batches([batch for batch, _ in results])
     assert sessions.table is not None

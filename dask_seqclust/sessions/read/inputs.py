@@ -16,9 +16,10 @@ from dask_seqclust.runtime import feed, tables
 from dask_seqclust.runtime.chunks import Chunk
 from dask_seqclust.runtime.sources import Source, find_sources
 from dask_seqclust.runtime.tasks import TaskGroup, keep
+from dask_seqclust.sessions.read.columns import MissingColumnError, NoRowsError
 from dask_seqclust.sessions.read.options import Options
 from dask_seqclust.sessions.read.sniffing import Input, UnknownFormatError, sniff
-from dask_seqclust.sessions.read.table_layouts import SAMPLE_ROWS, frame_layout
+from dask_seqclust.sessions.read.table_layouts import SAMPLE_ROWS, as_records, frame_layout
 
 _PARTITION_ROWS = 2**28  # stands in for the unknown length of a Dask frame's partition
 _ROW_BYTES = 100
@@ -26,25 +27,27 @@ Reader = Callable[[Chunk], Any]
 
 
 def find_inputs(given: Any, options: Options) -> list[Input]:
-    if hasattr(given, "columns"):
+    if isinstance(given, pl.LazyFrame) or hasattr(given, "columns"):
         return [_frame_input(given, options)]
-    listed = isinstance(given, list | tuple) and given and isinstance(given[0], Source)
-    sources = list(given) if listed else find_sources(given)
+    first = given[0] if isinstance(given, list | tuple) and given else None
+    if isinstance(first, dict | list | tuple):
+        return [_frame_input(as_records(given), options)]
+    sources = list(given) if isinstance(first, Source) else find_sources(given)
     with ThreadPoolExecutor(16 if sources[0].remote else 1) as pool:
         found = list(pool.map(partial(_sniffed, options=options), sources))
     inputs = [entry for entry in found if isinstance(entry, Input)]
-    log = next((entry.layout for entry in inputs if _is_line_log(entry)), None)
-    if log:
+    if log := next((entry.layout for entry in inputs if _is_line_log(entry)), None):
         # Beside access logs, other text is an error log or a note. Its lines are still counted.
-        inputs = [
-            entry
-            if isinstance(entry, Input) and entry.layout.kind != "sequences"
-            else Input(replace(log, name=source.name), source)
-            for source, entry in zip(sources, found, strict=True)
-        ]
-        return _oldest_first(inputs)
+        return _oldest_first(
+            [
+                entry
+                if isinstance(entry, Input) and entry.layout.kind in ("log", "events")
+                else Input(replace(log, name=source.name), source)
+                for source, entry in zip(sources, found, strict=True)
+            ]
+        )
     for entry in found:
-        if isinstance(entry, InputError):
+        if isinstance(entry, InputError) and not (inputs and isinstance(entry, NoRowsError)):
             raise entry
     kinds = {entry.layout.kind.replace("log", "events"): entry.layout for entry in inputs}
     if len(kinds) > 1:
@@ -66,10 +69,14 @@ def start_reading(name: str, inputs: Sequence[Input], readers: Sequence[Reader])
     return feed.map_chunks(name, (portion for some in portions for portion in some))
 
 
-def _sniffed(source: Source, options: Options) -> Input | UnknownFormatError:
+def _sniffed(source: Source, options: Options) -> Input | InputError:
     try:
         return sniff(source, options)
-    except UnknownFormatError as error:
+    except (UnknownFormatError, NoRowsError) as error:
+        return error
+    except MissingColumnError as error:
+        if source.suffix in (".csv", ".tsv", ".xlsx", ".parquet"):
+            raise
         return error
 
 

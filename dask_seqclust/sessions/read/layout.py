@@ -45,6 +45,13 @@ class Layout:
         return self.by_address or bool(self.roles.keys() & {"status", "method", "request"})
 
     @property
+    def grouped(self) -> bool:
+        """Whether these are the sessions that `sessions read` saves, grouped and masked."""
+        return all(
+            self.roles.get(name) == (name,) for name in ("session", "visitor", "start", "pages")
+        )
+
+    @property
     def columns(self) -> list[str]:
         named = [name for names in self.roles.values() for name in names]
         return list(dict.fromkeys([*named, *self.kept.values()]))

@@ -19,6 +19,7 @@ _LOOKS_LIKE_REQUEST = (
     r'\b(GET|POST|HEAD|PUT) +"?(/|http)| HTTP/[0-9]|\[[0-9]{1,2}/[A-Za-z]{3}/'
     rf"|^{addresses.ADDRESS}( |$)"
 )
+_COLOUR = r"\x1b\[[0-9;]*m"  # as `docker compose logs` adds
 _SERVER_MESSAGE = r"(?i)\[([a-z_0-9]+:)?(debug|info|notice|warn(ing)?|error|crit|alert|emerg)\]|^#"
 
 
@@ -33,7 +34,7 @@ class LogFormat:
     patterns: tuple[str, ...]
 
     def rows(self, lines: pl.Series, names: Sequence[str] | None, first: bool) -> pl.DataFrame:
-        left = _unwrapped(lines).to_frame("text").with_row_index(LINE)
+        left = _unwrapped(lines).str.replace_all(_COLOUR, "").to_frame("text").with_row_index(LINE)
         parts: list[pl.DataFrame] = []
         for pattern in self.patterns:
             if parts and left.is_empty():

@@ -21,7 +21,7 @@ from dask_seqclust.sessions.read.options import Options
 from dask_seqclust.sessions.read.times import outside_period, parse_times
 
 # "#/cart" and "%C3%85land" are pages.
-_NO_SESSION = r"^(?:[\s,;]*$|#(?:[^/!]|$)|%(?:[^0-9A-F]|.[^0-9A-F]|$)|@[A-Z_]{4,}(?:[= ]|$)|```)"
+NO_SESSION = r"^(?:[\s,;]*$|#(?:[^/!]|$)|%(?:[^0-9A-F]|.[^0-9A-F]|$)|@[A-Z_]{4,}(?:[= ]|$)|```)"
 _ARROW = r"\s+(?:>|->|→|=>)\s+"
 
 
@@ -39,7 +39,7 @@ class Sequences:
         if len(top) > 2 and top[0][1].startswith("%") and top[2][1].startswith("% Sequences"):
             names = {str(number): name for number, name in enumerate(top[1][1].split(), 1)}
             return cls("spaces", top[2][0], names)
-        data = lines.filter(~lines.str.contains(_NO_SESSION)).str.strip_chars()
+        data = lines.filter(~lines.str.contains(NO_SESSION)).str.strip_chars()
 
         def count(pattern: str) -> int:
             return int(data.str.contains(pattern).sum())
@@ -62,7 +62,7 @@ class Sequences:
         return (
             lines.to_frame("text")
             .with_row_index(LINE)
-            .with_columns((header | pl.col("text").str.contains(_NO_SESSION)).alias(FILLER))
+            .with_columns((header | pl.col("text").str.contains(NO_SESSION)).alias(FILLER))
         )
 
     def pages(self, lines: pl.Series) -> pl.Series:
@@ -116,7 +116,9 @@ def read_saved(layout: Layout, options: Options, chunk: Chunk) -> tuple[Batch, T
         rows = rows.with_columns(start=start["time"])
         rows = tally.drop(rows, "outside the period", outside_period(pl.col("start"), options))
     if "duration" in rows.columns:
-        rows = rows.with_columns(pl.col("duration").cast(pl.Float64, strict=False))
+        rows = rows.with_columns(
+            pl.col("duration").str.replace(",", ".").cast(pl.Float64, strict=False)
+        )
     known = [*(role for role in layout.roles if role != "pages"), *(KEPT + k for k in layout.kept)]
     return _batch(rows["pages"], rows.select(LINE, *known)), tally
 

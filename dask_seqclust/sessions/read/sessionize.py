@@ -1,7 +1,8 @@
 """Brings each visitor's events together, and cuts them into sessions."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import polars as pl
 
@@ -11,6 +12,7 @@ from dask_seqclust.sessions.read.events import Events, pack, unpack
 from dask_seqclust.sessions.read.layout import KEPT
 from dask_seqclust.sessions.read.options import Learned, Options
 
+PART_EVENTS = 200_000  # under 100 MB while they are sorted
 _URL = ["site", "path", "query", "fragment"]
 
 
@@ -23,20 +25,24 @@ class Naming:
     sites: int
 
 
-def partition(parsed: Sequence[Sequence[Events]], naming: Naming, count: int) -> list[bytes]:
+def deal(parsed: Sequence[Sequence[Events]], naming: Naming, count: int) -> list[list[bytes]]:
     """Name the events' pages, and deal them into `count` parts that share no session."""
-    named = [_named(unpack(chunk.packed), naming) for chunks in parsed for chunk in chunks]
-    events = pl.concat(named, how="diagonal")
+    parts: list[list[bytes]] = [[] for _ in range(count)]
     key = pl.when(pl.col("session").is_null()).then("who").otherwise(pl.col("session").hash())
-    parts = events.with_columns(part=key % count).partition_by(
-        "part", as_dict=True, include_key=False
-    )
-    return [pack(parts.get((number,), events.clear())) for number in range(count)]
+    for events in _handfuls(chain.from_iterable(parsed)):
+        named = _named(events, naming).with_columns(part=key % count)
+        for (number,), part in named.partition_by("part", as_dict=True, include_key=False).items():
+            parts[number].append(pack(part))
+    return parts
 
 
-def make_sessions(parts: Iterable[bytes], gap: float, by_address: bool) -> tuple[Batch, int]:
+def make_sessions(
+    dealt: Sequence[Sequence[bytes]], gap: float, by_address: bool
+) -> tuple[Batch, int] | None:
     """The sessions of one part, and how many of its events were duplicates."""
-    events = pl.concat(map(unpack, parts), how="diagonal")
+    if not any(dealt):
+        return None
+    events = pl.concat(map(unpack, chain.from_iterable(dealt)))
     who, session, time = pl.col("who"), pl.col("session"), pl.col("time")
     owner = who
     if events["session"].is_not_null().any():
@@ -67,6 +73,18 @@ def make_sessions(parts: Iterable[bytes], gap: float, by_address: bool) -> tuple
     )
     batch = Batch.of(events["page"], table["length"], table.drop("number", "length"))
     return batch, before - len(events)
+
+
+def _handfuls(chunks: Iterable[Events]) -> Iterator[pl.DataFrame]:
+    """Chunks joined up to a part's size, since one task may have read a whole huge archive."""
+    held: list[pl.DataFrame] = []
+    for chunk in chunks:
+        held.append(unpack(chunk.packed))
+        if sum(map(len, held)) >= PART_EVENTS:
+            yield pl.concat(held)
+            held = []
+    if held:
+        yield pl.concat(held)
 
 
 def _named(events: pl.DataFrame, naming: Naming) -> pl.DataFrame:

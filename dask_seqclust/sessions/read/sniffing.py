@@ -16,9 +16,10 @@ from dask_seqclust.sessions.read import columns, w3c
 from dask_seqclust.sessions.read.layout import Layout
 from dask_seqclust.sessions.read.log_formats import FORMATS, custom_format
 from dask_seqclust.sessions.read.options import Options
-from dask_seqclust.sessions.read.sequences import Sequences
+from dask_seqclust.sessions.read.sequences import NO_SESSION, Sequences
 from dask_seqclust.sessions.read.table_layouts import (
     TIMED,
+    as_records,
     delimited_layout,
     frame_layout,
     table_layout,
@@ -55,7 +56,7 @@ def sniff(source: Source, options: Options) -> Input:
     if re.match(rb"(\xef\xbb\xbf)?\s*\[\s*[\[{]", head):
         items = tables.json_document(text.decode(source.read(), name, options.encoding))
         if items:
-            records = [item if isinstance(item, dict) else {"pages": item} for item in items]
+            records = as_records(items)
             return Input(frame_layout(records, name, "JSON", options), frame=records)
     try:
         return Input(_text_layout(source, head, len(head) < _HEAD_BYTES, options), source)
@@ -75,7 +76,7 @@ def _text_layout(source: Source, head: bytes, whole: bool, options: Options) -> 
     if wide:
         head = head.decode(encoding, "replace").encode()
     elif re.search(rb"[\x01-\x08]", head[:512]) and b"HTTP/" not in head:
-        raise UnknownFormatError(f"{name}: is not text, Parquet, xlsx, gzip, bz2, xz or zip")
+        raise InputError(f"{name}: is not text, Parquet, xlsx, gzip, bz2, xz or zip")
     head = head if whole else head[: max(head.rfind(b"\n"), head.rfind(b"\r")) + 1]
     if not head:
         raise UnknownFormatError(f"{name}: a line is longer than the limit of 1 MB")
@@ -115,7 +116,7 @@ def _log_layout(lines: pl.Series, name: str, cutting: Cutting, options: Options)
 
 def _w3c_layout(fields: list[str], name: str, cutting: Cutting, options: Options) -> Layout:
     found: columns.Roles = {role: (field,) for role, field in columns.named_roles(fields).items()}
-    for needed in ("date", "time", "client", "page"):
+    for needed in ("time", "client", "page"):
         if needed not in found:
             raise InputError(f"{name}: its #Fields line has none for the {needed}; log that field")
     kept = columns.kept_columns(fields, found, name, options)
@@ -141,6 +142,8 @@ def _sequences_layout(lines: pl.Series, name: str, cutting: Cutting, options: Op
         )
     if options.keep_columns:
         raise InputError(f'{name}: has only pages, and no column "{options.keep_columns[0]}"')
+    if lines.str.contains(NO_SESSION).all():
+        raise columns.NoRowsError(f"{name}: has only blank lines and comments")
     shape = Sequences.sniff(lines)
     format = "SPMF sequences" if shape.separator == "spmf" else "a session a line"
     return Layout(name, format, "sequences", shape, cutting=cutting)

@@ -1,6 +1,7 @@
 """The layout of a table, from its header and first rows."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -21,6 +22,11 @@ from dask_seqclust.sessions.read.times import are_serial_days
 SAMPLE_ROWS = 2000
 TIMED = r"[0-9]:[0-9]{2}:[0-9]{2}|[0-9][ T][0-9]{1,2}:[0-9]{2}| HTTP/[0-9]|\b1[0-9]{9}\b.*/"
 _SEPARATOR_NAMES = {",": "CSV", "\t": "TSV", ";": "CSV with semicolons", "|": "CSV with bars"}
+
+
+def as_records(items: Iterable[Any]) -> list[dict[str, Any]]:
+    """Each item is an event's fields, or a session's pages."""
+    return [item if isinstance(item, dict) else {"pages": item} for item in items]
 
 
 def frame_layout(frame: Any, name: str, format: str, options: Options) -> Layout:
@@ -57,8 +63,10 @@ def table_layout(
     options: Options,
 ) -> Layout:
     sample = rows.filter(~pl.col(FILLER) & ~pl.col(DAMAGED)).drop(LINE, FILLER, DAMAGED)
+    if rows[FILLER].all():
+        raise columns.NoRowsError(f"{name}: has no rows of data")
     if sample.is_empty():
-        raise columns.MissingColumnError(f"{name}: has no rows that fit its columns; see the file")
+        raise columns.MissingColumnError(f"{name}: no row is valid JSON or fits the header")
     if pages := _pages_column(sample, options):
         found = {
             role: columns.matching(names, sample.columns) for role, names in SAVED_NAMES.items()

@@ -4,6 +4,8 @@ import polars as pl
 
 from dask_seqclust.sessions.read.options import Options
 
+# A time of day alone. A workbook gives it the date of its calendar's start.
+CLOCK = r"^(?:1899-12-3. )?([0-9]{1,2}:[0-9]{2}.*)"
 _TEXT = pl.col("text")
 _MONTH_NAMES = (
     "jan jän ene gen, feb fév fev, mar mär mrz, apr avr abr, may mai mei mag, jun giu, jul lug, "
@@ -19,7 +21,7 @@ _ZONE_HOURS = {
     "mesz": 2, "eet": 2, "eest": 3, "msk": 3, "jst": 9, "kst": 9, "aest": 10, "aedt": 11,
     "est": -5, "edt": -4, "cst": -6, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7,
 }  # fmt: skip
-_CLOCK = (
+_DATE_AND_CLOCK = (
     r"^(?<date>.*?)(?:(?:t|:|_|,? +(?:at |- )?)(?<hour>[0-9]{1,2})[:.](?<minute>[0-9]{2})"
     r"(?:[:.](?<second>[0-9]{2})(?:[.,:](?<fraction>[0-9]+))?)? ?(?:(?<half>[ap])\.?m\.?)?"
     r" ?(?<zone>[a-z]{1,4})? ?(?:(?<sign>[+-])(?<hours>[0-9]{1,2}):?(?<minutes>[0-9]{2})?)?"
@@ -81,9 +83,11 @@ def _strptime(spelling: str) -> pl.Expr:
 
 def _number(timezone: str, serial_days: bool) -> pl.Expr:
     """An epoch, whose unit shows in its size. A spreadsheet's 1.77E+12 has lost its digits."""
+    grouped = _TEXT.str.contains(r"^[0-9]{1,3}([,.'\s][0-9]{3}){3,}$")
     plain = _TEXT.str.contains(r"^[0-9]+([.,][0-9]+)?$|^[0-9]\.[0-9]{9,}[eE]\+?[0-9]+$")
     compact = _TEXT.str.contains(_COMPACT + "([0-9]{4}|[0-9]{6})?$")
     digits = pl.when(plain & ~compact).then(_TEXT).str.replace(",", ".", literal=True)
+    digits = pl.coalesce(digits, pl.when(grouped).then(_TEXT).str.replace_all("[^0-9]", ""))
     number = digits.cast(pl.Float64, strict=False)
     if serial_days:
         seconds = ((number - _EXCEL_EPOCH_DAYS) * 86_400).round().cast(pl.Int64, strict=False)
@@ -104,7 +108,9 @@ def _spelled_out(frame: pl.DataFrame, day_first: bool, timezone: str) -> pl.Data
     text = text.str.replace(_COMPACT + "[t ]?([0-9]{2})([0-9]{2})([0-9]{2})", "$1-$2-$3 $4:$5:$6")
     text = text.str.replace(_COMPACT + "([0-9]{2})([0-9]{2})$", "$1-$2-$3 $4:$5")
     text = text.str.replace(_COMPACT, "$1-$2-$3")
-    frame = frame.select("row", "text", parts=text.str.extract_groups(_CLOCK)).unnest("parts")
+    frame = frame.select("row", "text", parts=text.str.extract_groups(_DATE_AND_CLOCK)).unnest(
+        "parts"
+    )
     dates = frame.select("date", "late_year").unique()
     frame = frame.join(
         _dates(dates, day_first), on=["date", "late_year"], how="left", nulls_equal=True

@@ -5,7 +5,7 @@ import pytest
 
 from dask_seqclust import read_sessions
 from dask_seqclust.runtime import chunks
-from dask_seqclust.sessions.read import graph
+from dask_seqclust.sessions.read import sessionize
 from dask_seqclust.sessions.read.saving import save_sessions
 
 CASES = sorted(Path(__file__).parent.glob("cases/*/"))
@@ -37,7 +37,7 @@ def test_chunks_and_parts_change_nothing(name, monkeypatch):
     files = files_of(CASES[0].parent / name)
     whole = read_sessions(files)
     monkeypatch.setattr(chunks, "CHUNK_BYTES", 150)
-    monkeypatch.setattr(graph, "PART_EVENTS", 2)
+    monkeypatch.setattr(sessionize, "PART_EVENTS", 2)
     cut = read_sessions(files)
     assert list(cut) == list(whole)
     assert cut.table.equals(whole.table)

@@ -66,6 +66,7 @@ LINES = {
     "containerd": f"{ISO} stdout F {{ip}} - - {COMBINED}",
     "docker logs -t": f"{ISO} {{ip}} - - {COMBINED}",
     "docker compose": f"web-{{n}}  | {{ip}} - - {COMBINED}",
+    "colours": f"\x1b[36mweb-1  |\x1b[0m {{ip}} - - {COMBINED}",
     "grep": f"access.log.{{n}}:{{ip}} - - {COMBINED}",
     "journald": record(MESSAGE=f"{{ip}} - - {COMBINED}", _HOSTNAME="web1"),
     "shipper": record(message=f"{{ip}} - - {COMBINED}", host="web1", path="/var/log/a", time=ISO),

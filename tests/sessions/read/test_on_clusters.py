@@ -11,7 +11,7 @@ from distributed import Client, LocalCluster, SchedulerPlugin
 from dask_seqclust import InputError, read_sessions
 from dask_seqclust.runtime import chunks, feed
 from dask_seqclust.runtime.sources import Source
-from dask_seqclust.sessions.read import graph
+from dask_seqclust.sessions.read import sessionize
 from tests.sessions.read.lines import visits
 
 JOURNEYS = [["/", f"/p{number % 7}", f"/q{number % 3}"] for number in range(200)]
@@ -22,7 +22,7 @@ LOG = "".join(f"{line}\n" for line in visits(*JOURNEYS)).encode()
 def _small_chunks(monkeypatch):
     monkeypatch.setattr(chunks, "CHUNK_BYTES", len(LOG) // 8)
     monkeypatch.setattr(feed, "_SMALL_BYTES", 1)
-    monkeypatch.setattr(graph, "PART_EVENTS", 300)
+    monkeypatch.setattr(sessionize, "PART_EVENTS", 300)
 
 
 def test_a_file_that_workers_cannot_see_travels_through_the_client(client, tmp_path, monkeypatch):

@@ -7,7 +7,7 @@ import pytest
 
 from dask_seqclust import InputError, read_sessions
 from dask_seqclust.runtime import chunks
-from dask_seqclust.sessions.read import describe_reading, graph
+from dask_seqclust.sessions.read import describe_reading, sessionize
 from dask_seqclust.sessions.read.bots import are_bots
 from tests.sessions.read.lines import FIREFOX, hit
 
@@ -94,11 +94,12 @@ def test_sessions_agree_with_a_plain_loop_across_files_and_parts(tmp_path, monke
     (tmp_path / "access.log").write_text("".join(lines[200:]))
     (tmp_path / "error.log").write_text("2026/03/03 10:00:00 [notice] 1#1: start\n")
     monkeypatch.setattr(chunks, "CHUNK_BYTES", 6000)
-    monkeypatch.setattr(graph, "PART_EVENTS", 150)
+    monkeypatch.setattr(sessionize, "PART_EVENTS", 150)
     sessions = read_sessions(tmp_path, gap=15)
     assert sorted(sessions) == sorted(expected)
     assert sessions.table["start"].is_sorted()
     assert sessions.reading["dropped"] == {"no request": 1}
+    assert sessions.reading["files_without_requests"] == [str(tmp_path / "error.log")]
 
 
 def test_unreadable_lines_are_named_and_too_many_stop_the_reading(read, monkeypatch):

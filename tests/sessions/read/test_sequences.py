@@ -67,7 +67,7 @@ def test_order_holds_across_chunks_and_files(tmp_path, monkeypatch):
         ("<!DOCTYPE html>\n<p>Please sign in</p>\n", {}, "no log or table"),
         ("u1,2026-03-03 10:00:00,/\nu1,2026-03-03 10:01:00,/a\n", {}, "header row"),
         ("session,page\n", {}, "no rows"),
-        ("\n \n", {}, "nothing is left"),
+        ("\n \n", {}, "only blank lines"),
         ("a b\n", {"since": "2026-01-01"}, "has no times"),
         ("a b\n", {"keep_columns": ["device"]}, 'no column "device"'),
     ],

@@ -84,6 +84,12 @@ SAVED = {
     "address beside user": csv(
         "user,time,page,ip", [(*r, f"10.0.0.{n}") for n, r in enumerate(ROWS)]
     ),
+    "lookalike names": csv(
+        "user,time,event,agent,location", [(*row, "chatbot", "Paris") for row in ROWS]
+    ),
+    "user after login": csv(
+        "user_id,device_id,time,page", [("", *r) for r in ROWS[:2]] + [("m", *ROWS[2])]
+    ),
     "JSON lines": [json.dumps(record) for record in RECORDS],
     "JSON array": json.dumps(RECORDS, indent=2),
     "workbook": workbook(
@@ -123,6 +129,16 @@ def test_frames_and_parquet_read_as_files_do(tmp_path):
         sessions = read_sessions(given)
         assert list(sessions) == EXPECTED
         assert sessions.table["start"][0] == datetime(2026, 3, 13, 10, tzinfo=UTC)
+
+
+def test_exports_join_though_one_is_empty_or_ordered_otherwise(tmp_path):
+    (tmp_path / "1.csv").write_text(csv(rows=ROWS[:2]))
+    (tmp_path / "2.csv").write_text(csv(rows=[]))
+    (tmp_path / "3.csv").write_text(csv("page,time,user", [ROWS[2][::-1]]))
+    assert list(read_sessions(tmp_path)) == list(read_sessions(RECORDS)) == EXPECTED
+    (tmp_path / "4.txt").write_text("a b c\n")
+    with pytest.raises(InputError, match="different kinds"):
+        read_sessions(tmp_path)
 
 
 def test_numbers_in_a_frame_are_text():

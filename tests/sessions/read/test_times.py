@@ -18,7 +18,7 @@ SPELLINGS = f"""
 4 Mar 2026 15:06 | 4. März 2026 15:06 | March 4th, 2026 at 3:06pm | 04-MAR-26 03.06.00.000 PM
 Wed, 04 Mar 2026 15:06:00 GMT | Wed Mar  4 15:06:00 2026 | Wed Mar 04 07:06:00 PST 2026
 Wed Mar 04 2026 16:06:00 GMT+0100 (Central European Standard Time) | 2026-03-04 15:06:00 +0000 UTC
-04.03.2026 15:06 Uhr | 2026年3月4日 15:06
+04.03.2026 15:06 Uhr | {MOMENT:,} | 2026年3月4日 15:06
 """
 
 
