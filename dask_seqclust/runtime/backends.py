@@ -3,7 +3,7 @@
 import inspect
 import pkgutil
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any
 
@@ -33,22 +33,30 @@ def open_client(config: ClusterConfig, stack: ExitStack) -> Client:
     """Connect. `stack` closes the client, and the cluster if it was started here."""
     factory, options = cluster_class(config), cluster_arguments(config)
     if config.cluster_class == EXISTING:
-        return stack.enter_context(_join(config, options))
-    try:
-        if config.cluster_class == LOCAL:
-            cluster = stack.enter_context(local_cluster(**options))
-        else:
-            cluster = factory(**options)
-            stack.callback(cluster.close)
-        if isinstance(config.workers, tuple):
-            cluster.adapt(minimum=config.least_workers, maximum=config.most_workers)
-        elif config.workers and config.cluster_class != LOCAL:
-            cluster.scale(config.workers)
-        client: Client = stack.enter_context(cluster.get_client())
-    except Exception as error:  # each back end has errors of its own
-        reason = error.__cause__ or error  # Dask wraps what a scheduler or worker raised
-        kind = InputError if isinstance(reason, TypeError | ValueError) else JobError
-        raise kind(f"{config.source}: the cluster did not start: {cause(reason)}") from error
+        client = _join(config, options)
+    else:
+        try:
+            client = _start(config, factory, options, stack)
+        except Exception as error:  # each back end has errors of its own
+            reason = error.__cause__ or error  # Dask wraps what a scheduler or worker raised
+            kind = InputError if isinstance(reason, TypeError | ValueError | KeyError) else JobError
+            raise kind(f"{config.source}: the cluster did not start: {cause(reason)}") from error
+    stack.enter_context(client)
+    return client
+
+
+def _start(
+    config: ClusterConfig, factory: Callable[..., Any], options: dict[str, Any], stack: ExitStack
+) -> Client:
+    local = config.cluster_class == LOCAL
+    cluster: Any = stack.enter_context(
+        local_cluster(**options) if local else closing(factory(**options))
+    )
+    if isinstance(config.workers, tuple):
+        cluster.adapt(minimum=config.least_workers, maximum=config.most_workers)
+    elif config.workers and not local:
+        cluster.scale(config.workers)
+    client: Client = cluster.get_client()
     return client
 
 

@@ -4,10 +4,12 @@ Imports are most of a worker's start. Here they are done once, on another core, 
 number of workers. This module must itself import nothing slow.
 """
 
+import atexit
 import os
 import signal
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 
 # Libraries read these as they load, which is before a nanny could set them.
 WORKER_ENVIRONMENT = {
@@ -46,4 +48,14 @@ def start(modules: Sequence[str] = ()) -> bool:
         for name in os.environ.keys() - ours.keys():
             del os.environ[name]
         os.environ.update(ours)
+    atexit.unregister(_stop)
+    atexit.register(_stop)
     return True
+
+
+def _stop() -> None:
+    """Left alone, the server would hold our output open while it finishes importing and exits."""
+    from multiprocessing import forkserver
+
+    with suppress(AttributeError, TypeError, OSError):  # the id is private to multiprocessing
+        os.kill(forkserver._forkserver._forkserver_pid, signal.SIGKILL)  # type: ignore[attr-defined]

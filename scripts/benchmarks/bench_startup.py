@@ -31,7 +31,7 @@ def main() -> None:
         folder = Path(name)
         log, queries = sessions.write_sample(folder), snippets.write_sample(folder)
         out = ["-o", folder / "out"]
-        commands = {
+        commands: dict[str, list[object]] = {
             "`cluster check`": ["cluster", "check"],
             "`sessions cluster -k 6`, the demo's log": ["sessions", "cluster", log, "-k", 6, *out],
             "`sessions cluster`, the demo's log": ["sessions", "cluster", log, *out],
