@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from os import PathLike, fspath
 
 from dask_seqclust.errors import InputError
 from dask_seqclust.snippets.encoder import locate
@@ -35,7 +36,7 @@ def cluster_snippets(
     stop_words: Iterable[str] = (),
     stop_labels: Iterable[str] = (),
     synonyms: Mapping[str, str] | None = None,
-    embeddings: str | None = None,
+    embeddings: str | PathLike[str] | None = None,
 ) -> list[Cluster]:
     """Group one query's search results by topic, and name the groups.
 
@@ -80,7 +81,7 @@ def cluster_snippets(
         frozenset(_column("stop_words", stop_words)),
         frozenset(_column("stop_labels", stop_labels)),
         dict(synonyms or {}),
-        embeddings,
+        fspath(embeddings) if embeddings else None,
     )
     return list(cluster_results(results, query, method, settings).clusters)
 

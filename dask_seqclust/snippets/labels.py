@@ -10,6 +10,10 @@ from dask_seqclust.snippets.text import Words
 from dask_seqclust.snippets.tokens import words_in
 
 
+def is_short(label: str) -> bool:
+    return len(label.split()) <= LONGEST_PHRASE
+
+
 class Labeller:
     """Hands out the labels of one query."""
 
@@ -34,6 +38,6 @@ class Labeller:
         """The commonest spelling that is short enough, or else the words without stop words."""
         length = len(node.phrase)
         spellings = Counter(self._words.spelling(start, length) for start in node.starts)
-        if short := [text for text in spellings if len(text.split()) <= LONGEST_PHRASE]:
+        if short := [text for text in spellings if is_short(text)]:
             return max(short, key=lambda text: (spellings[text], not text.isupper(), -len(text)))
         return " ".join(self._words.spelling(node.starts[0] + at) for at in range(length))

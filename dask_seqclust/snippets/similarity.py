@@ -26,7 +26,7 @@ def describe(words: Words) -> tuple[csr_array, Matrix]:
     The first half of the results of `words` are the texts, and the second half their URLs.
     """
     results = words.results // 2
-    in_url, owners = np.divmod(np.array(words.owners), results)
+    in_url, owners = np.divmod(np.array(words.owners, dtype=np.intp), results)
     web = web_words()
     by_token = np.array([WEB_WORD_WEIGHT if word.lower() in web else 1 for word in words.tokens])
     by_field = np.where(in_url, URL_WEIGHT, np.where(words.in_title, TITLE_WEIGHT, 1))
@@ -37,9 +37,7 @@ def describe(words: Words) -> tuple[csr_array, Matrix]:
     cells, cell_of = np.unique(owners * len(meanings) + meaning_ids, return_inverse=True)
     rows, columns = np.divmod(cells, len(meanings))
     frequencies = np.bincount(columns, minlength=len(meanings))
-    share = UBIQUITOUS if words.query else UBIQUITOUS_WITHOUT_QUERY
-    tells = frequencies <= max(share * results, TOO_FEW_TO_TELL)
-    tells[[meanings.index(key) for key in {BREAK, *words.query}.intersection(meanings)]] = False
+    tells = _telling(meanings, frequencies, results, words.query)
 
     counts = np.bincount(cell_of, weights) * tells[columns]
     # The root of IDF, as a topic's words are frequent ones, which plain IDF would mute.
@@ -70,6 +68,20 @@ def similarities(meanings: csr_array, vectors: Matrix) -> Matrix:
         similarity[rows] += (meanings[rows] @ columns).toarray()
     np.fill_diagonal(similarity, 0)
     return similarity
+
+
+def _telling(
+    meanings: list[str], frequencies: NDArray[np.intp], results: int, query: frozenset[str]
+) -> NDArray[np.bool_]:
+    """Which meanings can tell results apart, given the number of results that have each."""
+    tells = np.ones(len(meanings), dtype=bool)
+    tells[[meanings.index(key) for key in {BREAK, *query}.intersection(meanings)]] = False
+    share = UBIQUITOUS if query else UBIQUITOUS_WITHOUT_QUERY
+    ubiquitous = tells & (frequencies > max(share * results, TOO_FEW_TO_TELL))
+    # If they are most of the text, they are its topic: the results are near copies.
+    if 2 * frequencies[ubiquitous].sum() > frequencies[tells].sum():
+        return tells
+    return tells & ~ubiquitous
 
 
 def _unit_rows(vectors: Matrix) -> Matrix:

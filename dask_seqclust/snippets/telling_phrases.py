@@ -3,13 +3,16 @@
 from collections.abc import Iterator, Sequence
 from heapq import heapify, heappop, heappush
 
+from dask_seqclust.snippets.labels import is_short
 from dask_seqclust.snippets.languages import web_words
-from dask_seqclust.snippets.net import LONGEST_PHRASE, Net, Node
+from dask_seqclust.snippets.net import LONGEST_PHRASE, Net, Node, build_net
 from dask_seqclust.snippets.text import BREAK, Words
-from dask_seqclust.snippets.tokens import is_number
+from dask_seqclust.snippets.tokens import has_han, is_number
 
+# A few words of Chinese or Japanese are this many characters.
+LONGEST_HAN_PHRASE = 12
 # What a label is worth by its number of words: a name says more than a word, a sentence no more.
-BY_LENGTH = (0, 1, 1.8, 2.1, 2.1, 2.0)
+BY_LENGTH = (0, 1, 1.8, 2.1, 2.1, *[2.0] * LONGEST_HAN_PHRASE)
 # What is left of its worth after each flaw.
 FLAWED = 0.3
 # ... and if it is never in a title, or never has capitals.
@@ -19,6 +22,12 @@ FRAGMENT = 0.7
 
 # Less merit, then a number that breaks ties, so that a heap gives the best first.
 Candidate = tuple[float, int, Node]
+
+
+def label_net(words: Words) -> Net:
+    """The net of the phrases that several results share, as deep as a label can be long."""
+    depth = LONGEST_HAN_PHRASE if has_han("".join(words.tokens)) else LONGEST_PHRASE
+    return build_net(words, depth, shared_by=2)
 
 
 def telling_phrases(net: Net, groups: Sequence[Sequence[int]]) -> list[Iterator[Node]]:
@@ -80,13 +89,15 @@ def _form(node: Node, words: Words) -> float:
     own = [at for at, key in enumerate(node.phrase) if key not in words.query]
     if not own or all(map(is_number, node.phrase)):
         return 0
-    if all(len(words.spelling(start, length).split()) > LONGEST_PHRASE for start in node.starts):
+    if not any(is_short(words.spelling(start, length)) for start in node.starts):
         return 0
 
     spelt = [words.spelling(node.starts[0] + at) for at in own]
     is_web = [word.lower() in web_words() for word in spelt]
+    # A Han character of the query is also part of other words.
+    from_query = [key for key in node.phrase if key in words.query and not has_han(key)]
     flaws = [
-        len(own) < length and not words.query.issubset(node.phrase),
+        bool(from_query) and not words.query.issubset(node.phrase),
         is_web[0],
         is_web[-1] and not (len(own) > 1 and spelt[-1].istitle()),
         all(is_web),

@@ -1,11 +1,12 @@
 """Cleaning: from one query's results to a row of word keys that remembers their spelling."""
 
+import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import count
+from itertools import chain, count
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,13 +15,12 @@ from dask_seqclust.snippets.languages import stop_words
 from dask_seqclust.snippets.meanings import WordKey, stem_key
 from dask_seqclust.snippets.results import Result, Settings
 from dask_seqclust.snippets.tokens import (
-    TOKEN,
     is_number,
     is_too_short,
     is_word,
     normal_form,
     readable,
-    words_in,
+    token_pattern,
 )
 
 # No phrase crosses a break.
@@ -70,13 +70,12 @@ def clean(
 
     With `names`, numbers and the query's words stay, as they are part of "Fahrenheit 451".
     """
+    synonyms = tuple(settings.synonyms.items())
+    token, key_of = _vocabulary(key, settings.language, frozenset(settings.stop_words), synonyms)
     fields = (field for result in results for field in (result.title, result.snippet))
-    pieces = TOKEN.split("".join(f"{readable(field)} {_NEXT_FIELD} " for field in fields))
+    pieces = token.split("".join(f"{readable(field)} {_NEXT_FIELD} " for field in fields))
     tokens, token_ids = numbered(pieces[1::2])
-    key_of = _token_key(
-        key, settings.language, settings.stop_words, tuple(settings.synonyms.items())
-    )
-    in_query = frozenset(filter(None, map(key_of, TOKEN.findall(readable(query)))))
+    in_query = frozenset(filter(None, map(key_of, token.findall(readable(query)))))
     found = list(map(key_of, tokens))
     if not names:
         found = [None if key and (key in in_query or is_number(key)) else key for key in found]
@@ -109,12 +108,12 @@ def numbered(items: Sequence[str]) -> tuple[list[str], NDArray[np.intp]]:
 
 
 @lru_cache(8)
-def _token_key(
+def _vocabulary(
     key: WordKey, language: str, users_stops: frozenset[str], synonyms: tuple[tuple[str, str], ...]
-) -> Callable[[str], str | None]:
-    """Gives a token's key: `BREAK` for punctuation, and None for a stop word."""
+) -> tuple[re.Pattern[str], Callable[[str], str | None]]:
+    """The pattern of a token, and its key: `BREAK` for punctuation, and None for a stop word."""
     stops, stem = stop_words(language), stem_key(language)
-    unwanted = {stem(word) for text in users_stops for word in words_in(text)}
+    unwanted = {stem(normal_form(word)) for word in users_stops}
     counts_as = {key(normal_form(word)): key(normal_form(first)) for word, first in synonyms}
 
     @lru_cache(TOKENS_REMEMBERED)
@@ -128,4 +127,4 @@ def _token_key(
         found = key(word) or word
         return counts_as.get(found, found)
 
-    return key_of
+    return token_pattern(chain(users_stops, *synonyms)), key_of

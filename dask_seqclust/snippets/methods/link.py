@@ -12,9 +12,8 @@ from dask_seqclust.snippets.encoder import encode
 from dask_seqclust.snippets.labels import Labeller
 from dask_seqclust.snippets.linking import Matrix, average_link, settle
 from dask_seqclust.snippets.meanings import meaning_key
-from dask_seqclust.snippets.net import build_net
 from dask_seqclust.snippets.results import Cluster, Clustering, Result, Settings
-from dask_seqclust.snippets.telling_phrases import telling_phrases
+from dask_seqclust.snippets.telling_phrases import label_net, telling_phrases
 from dask_seqclust.snippets.text import Words, clean
 from dask_seqclust.snippets.tokens import CHARACTERS_READ
 
@@ -60,7 +59,7 @@ def ssnc_link(
     groups = [pair for pair in groups if len(pair[0]) >= settings.min_size]
     groups.sort(key=lambda pair: -len(pair[0]))
 
-    net = build_net(words.of_first(len(distinct)), shared_by=2)
+    net = label_net(words.of_first(len(distinct)))
     labeller = Labeller(net.words, settings)
     phrases = telling_phrases(net, [group for _, group in groups])
     clusters = [

@@ -1,0 +1,127 @@
+"""What holds for every method, and the quality of the main ones on public data."""
+
+import os
+import subprocess
+import sys
+from statistics import fmean
+
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from dask_seqclust.errors import InputError
+from dask_seqclust.snippets.cluster import MAX_RESULTS, METHODS, cluster_results, cluster_snippets
+from dask_seqclust.snippets.languages import stop_words
+from dask_seqclust.snippets.read import read_queries
+from dask_seqclust.snippets.results import Settings
+from dask_seqclust.snippets.scores import score
+from dask_seqclust.snippets.tokens import words_in
+
+MAIN_METHODS = ["ssnc-link", "ssnc", "stc"]
+HOTELS = ["cheap hotels downtown", "cheap hotel rooms", "fresh pasta recipes", "fresh pasta sauce"]
+words = st.sampled_from(["jaguar", "the", "big", "cats", "Cat", "of", "42", "...", "car's", "水果"])
+texts = st.lists(st.lists(words | st.text(max_size=4), max_size=9).map(" ".join), max_size=8)
+
+
+def check_labels(clusters, query):
+    labels = [tuple(words_in(cluster.label)) for cluster in clusters]
+    assert len(set(labels)) == len(labels)
+    for cluster, label in zip(clusters, labels, strict=True):
+        assert 1 <= len(cluster.label.split()) <= 5
+        assert not set(label) <= set(words_in(query))
+        assert not {label[0], label[-1]} & stop_words("english")
+
+
+@pytest.mark.parametrize("method", METHODS)
+@settings(max_examples=40)
+@given(texts=texts, min_size=st.integers(1, 3))
+def test_any_text_gives_sound_clusters(method, texts, min_size):
+    clusters = cluster_snippets(texts, "jaguar", method, min_size)
+    check_labels(clusters, "jaguar")
+    assert [c.score for c in clusters] == sorted((c.score for c in clusters), reverse=True)
+    for cluster in clusters:
+        assert len(cluster.members) >= min_size
+        assert list(cluster.members) == sorted(set(cluster.members) & set(range(len(texts))))
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("texts", [[], ["jaguar cars"], ["", " ", None], ["the", "of the"]])
+def test_nothing_to_cluster_is_no_error(method, texts):
+    assert cluster_snippets(texts, "jaguar", method) == []
+
+
+@pytest.mark.parametrize("method", MAIN_METHODS)
+def test_markup_and_missing_values(method):
+    marked = pd.Series([f"<b>{text.replace(' ', '</b>&nbsp;', 1)}" for text in HOTELS] + [None])
+    assert cluster_snippets(marked, method=method) == cluster_snippets(HOTELS, method=method) != []
+
+
+@pytest.mark.parametrize("method", MAIN_METHODS)
+def test_the_users_own_words(method):
+    def found(texts, **settings):
+        return {c.members: c.label for c in cluster_snippets(texts, method=method, **settings)}
+
+    assert found(HOTELS) == {(0, 1): "cheap hotel", (2, 3): "fresh pasta"}
+    assert found(HOTELS, stop_words=["Cheap"])[0, 1] == "hotel"
+    assert "fresh pasta" not in found(HOTELS, stop_labels=["Fresh Pasta"]).values()
+    cities = ["Gotham", "New York City", "pasta"]
+    assert found(cities) == {}
+    assert list(found(cities, synonyms={"gotham": "new york city"})) == [(0, 1)]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"method": "lingo"}, 'unknown method "lingo"; choose one of ssnc-link, ssnc'),
+        ({"language": "klingon"}, 'no stemmer for the language "klingon"'),
+        ({"min_size": 0}, "make it 1 or more"),
+        ({"texts": "one text"}, "texts is one string"),
+        ({"texts": [{"snippet": "x"}]}, "texts holds a value of type dict"),
+        ({"titles": ["one"]}, "1 titles for 4 texts"),
+        ({"texts": ["x"] * (MAX_RESULTS + 1)}, "10,001 results are more than the 10,000"),
+    ],
+)
+def test_bad_input(arguments, message):
+    with pytest.raises(InputError, match=message):
+        cluster_snippets(**{"texts": HOTELS, **arguments})
+
+
+def test_every_run_gives_the_same():
+    program = """
+import random
+from dask_seqclust.snippets.cluster import METHODS, cluster_snippets
+words = "cheap hotel room fresh pasta sauce wild cat jungle used car dealer".split()
+texts = [" ".join(random.Random(seed).sample(words, 4)) for seed in range(60)]
+print([cluster_snippets(texts, method=method) for method in METHODS])
+"""
+    first, second = (
+        subprocess.check_output(
+            [sys.executable, "-c", program], env={**os.environ, "PYTHONHASHSEED": seed}
+        )
+        for seed in "12"
+    )
+    assert b"Cluster" in first
+    assert first == second
+
+
+@pytest.mark.parametrize(
+    ("method", "data_set", "least_ari", "least_f"),
+    [
+        ("ssnc-link", "ambient", 0.65, 0.77),
+        ("ssnc-link", "semeval2013", 0.33, 0.62),
+        ("ssnc", "ambient", 0.15, 0),
+        ("ssnc", "semeval2013", 0.08, 0),
+        # Carrot2's STC, less 0.03
+        ("stc", "ambient", 0.39, 0),
+        ("stc", "semeval2013", 0.185, 0),
+    ],
+)
+def test_quality_on_public_data(public_data, method, data_set, least_ari, least_f):
+    scores = []
+    for query in read_queries(public_data / "snippets" / data_set):
+        clusters = cluster_results(query.results, query.terms, method, Settings()).clusters
+        check_labels(clusters, query.terms)
+        scores.append(score([cluster.members for cluster in clusters], query.gold))
+    assert fmean(each.ari for each in scores) >= least_ari
+    assert fmean(each.f for each in scores) >= least_f
