@@ -19,10 +19,9 @@ def predict(model: Path, pages: tuple[str, ...], top: int) -> None:
     from dask_seqclust.sessions.model import SessionModel
 
     learned = SessionModel.load(model)
-    known = set(learned.next_pages.pages)
 
     def is_known(page: str) -> bool:
-        return known.issuperset(learned.page_names([page]))
+        return learned.page_names([page])[0] in learned.next_pages
 
     # A page's name may hold spaces or commas, so an argument is split only if it is no page.
     session = [page for word in pages for page in ([word] if is_known(word) else split_pages(word))]

@@ -103,10 +103,10 @@ def _elbow(losses: Floats, sample: Sample) -> int | None:
     gains = -np.diff(losses[1:])  # of the second cluster, the third, ...
     later = np.maximum.accumulate(gains[::-1])[::-1][1:]
     sharpness = gains[:-1] / (later + _NEGLIGIBLE_GAIN * losses[1])
-    if len(gains) == len(sample):
-        # Gains must end at a cluster a session. That is an elbow only if none is another's variant.
-        apart = sample.distances[sample.distances > 0]
-        sharpness[-1] *= apart.min() >= apart.max() / 2
+    if len(gains) == len(sample) and sharpness[:-1].max(initial=0) >= _SHARP_ELBOW:
+        # Gains must end at a cluster a session, which says nothing if most are close variants.
+        nearest = np.partition(sample.distances, 1)[:, 1]
+        sharpness[-1] *= np.median(nearest) >= 0.4 * sample.distances.max()
     return int(sharpness.argmax()) + 2 if sharpness.max() >= _SHARP_ELBOW else None
 
 

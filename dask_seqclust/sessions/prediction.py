@@ -157,6 +157,9 @@ class NextPages:
             raise damaged
         return cls(pages, visits, steps)
 
+    def __contains__(self, page: object) -> bool:
+        return page in self._codes
+
     def __repr__(self) -> str:
         return f"<next pages: {self.steps.shape[1]:,} steps among {len(self.pages):,} pages>"
 

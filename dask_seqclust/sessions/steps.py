@@ -68,7 +68,7 @@ def _shrink(steps: Indices) -> Indices:
     while True:
         for back in range(HISTORY - 1, 0, -1):
             # The table is sorted, so the steps that share a history stand together.
-            histories = np.cumsum(np.diff(steps[: back + 1], prepend=0).any(axis=0))
+            histories = np.diff(steps[: back + 1], prepend=0).any(axis=0).cumsum(dtype=np.int64)
             steps[back, _support(histories, steps[COUNT]) < least] = FORGOTTEN
         if rare := least // _HISTORIES_FIRST:
             steps = steps[:, _support(_rank(steps[[0, NEXT]]), steps[COUNT]) > rare]

@@ -30,6 +30,7 @@ def choose(sessions, metric="sabdm"):
         {"journeys": 4, "strays": 0.2},
         {"journeys": 8, "imbalance": 10},
         {"journeys": 5, "skip": 0, "noise": 0, "imbalance": 10},
+        {"journeys": 30, "skip": 0, "noise": 0, "length": (3, 12), "shared": 0.5},
         {"journeys": 18, "imbalance": 3},
         {"journeys": 35, "sessions": 3000},
     ],
@@ -56,8 +57,9 @@ def test_journeys_that_share_a_long_opening_are_told_apart():
     )
 
 
-def test_common_variants_of_a_journey_stay_together():
-    variants = [[*pages[:at], *pages[at + 1 :]] for pages in ("abcd", "wxyz") for at in range(4)]
+@pytest.mark.parametrize("journeys", [("abcd", "wxyz"), ("abcdef", "uvwxyz")])
+def test_common_variants_of_a_journey_stay_together(journeys):
+    variants = [[*pages[:at], *pages[at + 1 :]] for pages in journeys for at in range(len(pages))]
     assert choose(variants * 100).k == 2
 
 
