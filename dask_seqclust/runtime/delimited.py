@@ -1,6 +1,7 @@
 """Splits lines into cells, and finds the header among the rows of an untidy table."""
 
 import csv
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 
@@ -65,5 +66,6 @@ def name_columns(header: Sequence[str | None]) -> tuple[str, ...]:
     names: list[str] = []
     for number, cell in enumerate(header, 1):
         name = (cell or "").strip() or f"column {number}"
-        names.append(f"{name} ({number})" if name in names else name)
+        taken = name in names or re.fullmatch(r"\*|\^.*\$", name)  # polars takes these for patterns
+        names.append(f"{name} ({number})" if taken else name)
     return tuple(names)

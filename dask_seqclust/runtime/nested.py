@@ -40,8 +40,10 @@ def text_column(records: Sequence[Any], name: str) -> pl.Series:
 
 
 def as_text(value: Any) -> str | None:
-    if value is None or isinstance(value, str):
-        return value
+    if value is None:
+        return None
+    if isinstance(value, str):  # JSON can hold half an emoji, which UTF-8 cannot
+        return value if value.isascii() else value.encode(errors="replace").decode()
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
     if isinstance(value, datetime):
@@ -49,7 +51,7 @@ def as_text(value: Any) -> str | None:
     if hasattr(value, "tolist"):
         return as_text(value.tolist())
     if isinstance(value, list | tuple | dict | bool):
-        return json.dumps(value, ensure_ascii=False, default=str)
+        return as_text(json.dumps(value, ensure_ascii=False, default=str))
     return str(value)
 
 

@@ -16,7 +16,11 @@ from dask_seqclust.runtime.text import decode, split_lines
 # or damaged.
 LINE, FILLER, DAMAGED = "\0line", "\0filler", "\0damaged"
 BATCH_ROWS = 200_000
-_TOTAL = r"(?i)^((grand |sub)?totals?|sum|summe|gesamt(summe|ergebnis)?):?$"
+_FIGURES = r"[-\d\s.,%:()$€£]*"
+_TOTAL = (
+    rf"(?i)^{_FIGURES}((grand |sub)?totals?|sum|summe|gesamt(summe|ergebnis)?)"
+    rf"(:? \(?\d+ \w+\)?)?{_FIGURES}$"
+)
 _MAGIC = {b"PAR1": "Parquet", b"PK\x03\x04": "Excel", b"\xd0\xcf\x11\xe0": "Excel"}
 
 
@@ -48,7 +52,9 @@ class Delimited:
 class JsonLines:
     def rows(self, lines: pl.Series, names: Sequence[str] | None, first: bool) -> pl.DataFrame:
         # A record may follow a syslog or container prefix.
-        texts = lines.str.extract(r'(\{\s*".*)').to_list()
+        found = lines.str.extract(r'(\{\s*".*)')
+        # nginx writes \x22, which JSON lacks, unless it is told "escape=json".
+        texts = found.str.replace_many(["\\\\", "\\x"], ["\\\\", "\\u00"]).to_list()
         records = [text and nested.parse_json(text) for text in texts]
         damaged = pl.Series([bool(text) for text in texts]) & _missing(records)
         return _from_records(records, names).with_columns(
@@ -171,19 +177,17 @@ def _under_header(
     rows: pl.DataFrame, columns: Sequence[str], header_line: int, names: Sequence[str] | None
 ) -> pl.DataFrame:
     cells, line = pl.col("cells"), pl.col("line")
-    text = cells.list.join("").str.strip_chars()
+    text = cells.list.join(" ").str.strip_chars()
     blank = text == ""
     lead = cells.list.first().str.strip_chars()
-    closing = (line >= line.filter(~blank).max()) | (lead == "")
-    total = pl.any_horizontal(
-        cells.list.get(at, null_on_oob=True).str.strip_chars().str.contains(_TOTAL)
-        for at in (0, 1, -1)
-    )
+    # A total row holds its label and figures. It comes last, or leaves some cells empty.
+    closing = (~blank).cum_sum(reverse=True) <= 3
+    labelled = lead.str.contains(r"^\pL") & closing
+    total = text.str.contains(_TOTAL) & (labelled | cells.list.contains(""))
     header_again = lead == columns[0]
     if len(columns) > 1:
         header_again &= cells.list.get(1, null_on_oob=True).str.strip_chars() == columns[1]
-    filler = (line.cast(pl.Int64) <= header_line) | blank | header_again
-    filler |= total & closing & ((lead == "") | lead.str.contains(_TOTAL))
+    filler = (line.cast(pl.Int64) <= header_line) | blank | header_again | total
     filler |= (cells.list.len() == 1) & lead.str.contains("^(#|```)") & (len(columns) > 1)
     surplus = cells.list.slice(len(columns)).list.join("").str.strip_chars() != ""
     wanted = columns if names is None else holders(columns, names)

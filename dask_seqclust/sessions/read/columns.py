@@ -98,6 +98,8 @@ def find_columns(
             roles.pop(role, None)
         elif wanted:
             roles[role] = (given_column(wanted, columns, name),)
+    if "visitor" in roles and roles["visitor"] == roles.get("client"):
+        del roles["visitor"]  # an address stays private, even when it is named
     _settle_page(roles, options)
     _settle_time(roles, sample, options, keeps_step=vendor is not None and "step" in vendor.roles)
     for needed, any_of in (
@@ -174,12 +176,7 @@ def _settle_visitor(roles: Roles, sample: pl.DataFrame, records: bool) -> None:
         if several or hosts.str.contains(f"^{ADDRESS}$").all() or (requests and not records):
             roles["client"] = roles.pop("host")
     if "visitor" in roles and "client" in roles:
-        users = roles["visitor"]
-        if (
-            (records and requests)
-            or users == roles["client"]
-            or not _mostly_filled(sample[users[0]])
-        ):
+        if (records and requests) or not _mostly_filled(sample[roles["visitor"][0]]):
             del roles["visitor"]
 
 

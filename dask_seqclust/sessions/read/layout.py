@@ -69,8 +69,9 @@ class Layout:
             count = len(lines) - bool(heading)
             if heading:
                 rows = rows.slice(1).with_columns(pl.col(LINE) - 1)
-        values = {role: pl.coalesce(names) for role, names in self.roles.items()}
-        values |= {KEPT + asked: pl.col(name) for asked, name in self.kept.items()}
-        rows = rows.with_columns(**values).drop(name for name in self.columns if name not in values)
+        values = {role: pl.coalesce(rows[n] for n in names) for role, names in self.roles.items()}
+        values |= {KEPT + asked: pl.lit(rows[name]) for asked, name in self.kept.items()}
+        read = set(self.columns)
+        rows = rows.select(*(name for name in rows.columns if name not in read), **values)
         filled = frozenset(role for role in self.roles if rows[role].null_count() < len(rows))
         return rows, Tally(self.name, chunk.offset, count, len(rows), filled)

@@ -20,7 +20,10 @@ from dask_seqclust.sessions.read.options import COLUMN_OPTIONS, Options
 from dask_seqclust.sessions.read.times import are_serial_days
 
 SAMPLE_ROWS = 2000
-TIMED = r"[0-9]:[0-9]{2}:[0-9]{2}|[0-9][ T][0-9]{1,2}:[0-9]{2}| HTTP/[0-9]|\b1[0-9]{9}\b.*/"
+TIMED = (
+    r"[0-9]:[0-9]{2}:[0-9]{2}|[0-9][ T][0-9]{1,2}:[0-9]{2}| HTTP/[0-9]"
+    r"|\b1[4-9][0-9]{8}(?:[0-9]{3})*\b.*[/A-Za-z]"
+)
 _SEPARATOR_NAMES = {",": "CSV", "\t": "TSV", ";": "CSV with semicolons", "|": "CSV with bars"}
 
 
@@ -79,7 +82,7 @@ def table_layout(
     roles, vendor = columns.find_columns(sample, options, name, records=format.startswith("JSON"))
 
     def sampled(role: str) -> pl.Series:
-        present = [column for column in roles.get(role, ()) if column in sample.columns]
+        present = [sample[column] for column in roles.get(role, ()) if column in sample.columns]
         blank = pl.Series([None] * len(sample), dtype=pl.String)
         return sample.select(pl.coalesce(*present, blank)).to_series()
 

@@ -87,6 +87,7 @@ LINES = {
         **{"@timestamp": ISO}, client="{ip}", method="GET", uri="/index.php", status=200,
         request_uri="{path}?utm_source=a", upstream={"status": 502},
     ),
+    "nginx's escapes in JSON": f'{{"ts":"{ISO}","ip":"{{ip}}","uri":"{{path}}","a":"\\x22\\\\x"}}',
     "JSON in Docker": record(
         log=record(ts=ISO, remote_addr="{ip}", uri="{path}", status=200), stream="stdout"
     ),

@@ -138,6 +138,17 @@ def test_a_visitor_is_an_opaque_number_unless_asked_for(read):
     assert read(lines, rules=shown.rules).table["visitor"].to_list() == [0, 1, 0]
 
 
+def test_a_log_saved_as_a_table_hides_addresses_and_cookies(read):
+    lines = [
+        "ip,session_id,time,url,status",
+        "192.0.2.1,c00kie,1,/a,200",
+        "192.0.2.2,c00kie,2,/b,200",
+    ]
+    for sessions in (read(lines), read(lines, visitor_column="ip")):
+        assert list(sessions) == [["/a", "/b"]]
+        assert sessions.table.select("session", "visitor").rows() == [(0, 0)]
+
+
 def test_short_and_long_sessions_are_marked_and_never_cut(read):
     sessions = read(["a", "a a b", " ".join(["a", "b"] * 10_001), "c c"], min_length=2)
     assert sessions.table["reason"].to_list() == ["too-short", None, "too-long", None]

@@ -70,6 +70,8 @@ SAVED = {
     "spaces after commas": csv(separator=", "),
     "separator line": "sep=;\n" + csv(separator=";"),
     "title and total": "Page, user and time report\nMarch\n\n" + csv() + "Total,,3\n",
+    "total and footer": csv() + "Grand Total,-,3\n\nExported by Ann\n",
+    "half an emoji": [json.dumps({**record, "title": "\ud83d"}) for record in RECORDS],
     "two files joined": csv(rows=ROWS[:2]) + csv(rows=ROWS[2:]),
     "old Mac": csv().replace("\n", "\r"),
     "Windows-1252": csv().encode("cp1252"),
@@ -175,6 +177,8 @@ def test_events_need_no_urls_and_sessions_no_times(read):
     sessions = read(lines)
     assert list(sessions) == [["Sign up?", "video/play", "app.js"], ["Open #1"]]
     assert sessions.table["session"].to_list() == ["b", "a"]
+    assert list(read(["page,session", "Cart,s", "Total,s"])) == [["Cart", "Total"]]
+    assert list(read(["session,page", "1,Cart", "1,Total"])) == [["Cart", "Total"]]
     assert list(read(["session,step,page", "a,10,c", "a,2,b", "a,1,a"])) == [["a", "b", "c"]]
 
 
