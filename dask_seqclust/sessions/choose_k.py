@@ -24,6 +24,7 @@ _LEAST_SESSIONS = 2
 _SHARP_ELBOW = 2.5
 # A gain under this share of one cluster's loss is noise, however it compares with the next.
 _NEGLIGIBLE_GAIN = 0.002
+_VARIANT_DISTANCE = 0.4  # as a share of the largest
 
 
 @dataclass(frozen=True)
@@ -103,10 +104,13 @@ def _elbow(losses: Floats, sample: Sample) -> int | None:
     gains = -np.diff(losses[1:])  # of the second cluster, the third, ...
     later = np.maximum.accumulate(gains[::-1])[::-1][1:]
     sharpness = gains[:-1] / (later + _NEGLIGIBLE_GAIN * losses[1])
-    if len(gains) == len(sample) and sharpness[:-1].max(initial=0) >= _SHARP_ELBOW:
-        # Gains must end at a cluster a session, which says nothing if most are close variants.
+    if len(gains) == len(sample):
+        # Gains must end at a cluster a session: no elbow, if some are one-offs or mere variants.
         nearest = np.partition(sample.distances, 1)[:, 1]
-        sharpness[-1] *= np.median(nearest) >= 0.4 * sample.distances.max()
+        variants = np.median(nearest) < _VARIANT_DISTANCE * sample.distances.max()
+        has_rival = sharpness[:-1].max(initial=0) >= _SHARP_ELBOW
+        if sample.repeats.min() < _LEAST_SESSIONS or (variants and has_rival):
+            sharpness[-1] = 0
     return int(sharpness.argmax()) + 2 if sharpness.max() >= _SHARP_ELBOW else None
 
 

@@ -63,6 +63,10 @@ def test_common_variants_of_a_journey_stay_together(journeys):
     assert choose(variants * 100).k == 2
 
 
+def test_strays_beside_exact_journeys_get_no_clusters_of_their_own():
+    assert choose(planted_journeys(150, 8, skip=0, noise=0, shared=0.7, strays=0.2)[0]).k == 8
+
+
 def test_a_long_tail_of_equal_sessions_does_not_run_to_the_top():
     rng = np.random.default_rng(0)
     sessions = [(rng.zipf(1.4, length) % 30).tolist() for length in rng.geometric(0.5, 5000)]
