@@ -96,7 +96,10 @@ class SessionModel:
         """The pages as the model knows them, after its rules of grouping."""
         if isinstance(pages, str):
             raise InputError("a session is a list of pages, not a string; split it")
-        return page_names(list(map(str, pages)), self.rules)
+        names = list(map(str, pages))
+        if all(name in self.next_pages for name in names):  # the rules would take milliseconds
+            return names
+        return page_names(names, self.rules)
 
     @cached_property
     def prototypes(self) -> "Prototypes":

@@ -9,7 +9,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from dask_seqclust.sessions.collection import Sessions
-from dask_seqclust.sessions.ragged import Floats, Indices, Ragged
+from dask_seqclust.sessions.ragged import Floats, Indices
 from dask_seqclust.sessions.read import MAX_SESSION_PAGES
 
 REASONS = ("outlier", "single-page", "too-short", "too-long")
@@ -51,7 +51,7 @@ def screen(sessions: Sessions, keep_single_page: bool) -> Screening:
     """Set aside what the reader marked, and what is empty, overlong or never leaves one page."""
     by_row = np.full(len(sessions.distinct), COMPARED, np.int8)
     if not keep_single_page:
-        by_row[_stays_on_one_page(sessions.distinct)] = SINGLE_PAGE
+        by_row[sessions.distinct.on_one_page] = SINGLE_PAGE
     by_row[sessions.distinct.lengths == 0] = TOO_SHORT
     by_row[sessions.distinct.lengths > MAX_SESSION_PAGES] = TOO_LONG
     reasons = by_row[sessions.rows]
@@ -65,14 +65,6 @@ def known_column(sessions: Sessions, name: str) -> pl.Series | None:
     """A column of the sessions' table, unless it is absent or holds nothing."""
     column = None if sessions.table is None else sessions.table.get_column(name, default=None)
     return None if column is None or column.null_count() == len(column) else column
-
-
-def _stays_on_one_page(distinct: Ragged) -> NDArray[np.bool_]:
-    filled = distinct.lengths > 0
-    starts = distinct.offsets[:-1][filled]
-    lowest, highest = (end.reduceat(distinct.codes, starts) for end in (np.minimum, np.maximum))
-    filled[filled] = lowest == highest
-    return filled
 
 
 @dataclass(frozen=True, eq=False)

@@ -122,17 +122,13 @@ def _shuffled_silhouette(
     sessions = distinct.take(sample.rows[drawn])
     dealt = Ragged(rng.permutation(sessions.codes), sessions.offsets)
     # If sessions that stay on one page were set aside, so must be those that chance makes.
-    if _moves(sessions).all() and _moves(dealt).any():
-        dealt = dealt.take(np.flatnonzero(_moves(dealt)))
+    if not (sessions.on_one_page.any() or dealt.on_one_page.all()):
+        dealt = dealt.take(np.flatnonzero(~dealt.on_one_page))
     firsts, places = dealt.distinct()
     chance = Sample.of(dealt.take(firsts), np.bincount(places), measure, _RECLUSTERED_SIZE, rng)
     medoids = find_medoids(chance.distances, chance.weights, min(k, len(chance)))
     clusters = Partition(chance, chance.nearest(medoids, measure), k)
     return clusters.mean(clusters.silhouettes())
-
-
-def _moves(sessions: Ragged) -> NDArray[np.bool_]:
-    return np.array([len(set(sessions[at].tolist())) > 1 for at in range(len(sessions))])
 
 
 def _verdict(silhouette: float, shuffled: float, sessions: float) -> tuple[bool, str]:

@@ -40,6 +40,15 @@ class Ragged:
     def lengths(self) -> Indices:
         return np.diff(self.offsets)
 
+    @property
+    def on_one_page(self) -> NDArray[np.bool_]:
+        """Whether each session has one page only, however often."""
+        filled = self.lengths > 0
+        starts = self.offsets[:-1][filled]
+        lowest, highest = (end.reduceat(self.codes, starts) for end in (np.minimum, np.maximum))
+        filled[filled] = lowest == highest
+        return filled
+
     def __sizeof__(self) -> int:  # Dask places tasks by this
         return self.codes.nbytes + self.offsets.nbytes
 
