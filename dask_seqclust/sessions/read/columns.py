@@ -175,9 +175,9 @@ def _settle_visitor(roles: Roles, sample: pl.DataFrame, records: bool) -> None:
         several = hosts.n_unique() > 1 and (requests or "session" not in roles)
         if several or hosts.str.contains(f"^{ADDRESS}$").all() or (requests and not records):
             roles["client"] = roles.pop("host")
-    if "visitor" in roles and "client" in roles:
-        if (records and requests) or not _mostly_filled(sample[roles["visitor"][0]]):
-            del roles["visitor"]
+    users = roles.get("visitor") if "client" in roles else None
+    if users and ((records and requests) or not _mostly_filled(sample[users[0]])):
+        del roles["visitor"]  # a server's log knows users only where they log in
 
 
 def _settle_page(roles: Roles, options: Options) -> None:
