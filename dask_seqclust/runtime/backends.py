@@ -27,6 +27,8 @@ EXTRAS = {
     "coiled": ("coiled", "coiled"),
 }
 _CONNECT_SECONDS = 10
+# A closed GatewayCluster prints a traceback if it is collected before the program ends.
+_started: list[object] = []
 
 
 def open_client(config: ClusterConfig, stack: ExitStack) -> Client:
@@ -49,9 +51,12 @@ def _start(
     config: ClusterConfig, factory: Callable[..., Any], options: dict[str, Any], stack: ExitStack
 ) -> Client:
     local = config.cluster_class == LOCAL
-    cluster: Any = stack.enter_context(
-        local_cluster(**options) if local else closing(factory(**options))
-    )
+    cluster: Any
+    if local:
+        cluster = stack.enter_context(local_cluster(**options))
+    else:
+        cluster = stack.enter_context(closing(factory(**options)))
+        _started.append(cluster)
     if isinstance(config.workers, tuple):
         cluster.adapt(minimum=config.least_workers, maximum=config.most_workers)
     elif config.workers and not local:
