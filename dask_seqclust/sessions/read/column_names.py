@@ -10,20 +10,22 @@ _NAMES = {
         page_name pagename screen_name page_id page_title webpage location href""",
     "request": "request request_line",
     "event": "event_name event_type event",
-    "activity": "action activity event_action item item_id",
+    "activity": "action activity event_action item item_id concept_name",
     "time": """timestamp event_timestamp event_time derived_tstamp start_utc ts msec time_iso8601
         time_local datetime date_time event_datetime time edge_start_timestamp time_stamp
         timestamp_utc time_utc timestamp_ms timestamp_micros time_ms ts_ms epoch epoch_ms unix_time
         unix_timestamp created_at occurred_at visited_at viewed_at event_ts hit_time visit_time
         view_time click_time server_time start_time start_local collector_tstamp received_at
-        time_generated date_hour_minute request_time zeitstempel zeit uhrzeit""",
+        time_generated date_hour_minute request_time zeitstempel zeit uhrzeit
+        time_timestamp""",
     "date": "date event_date visit_date datum",
     "step": "step step_number seq sequence sequence_number hit_number event_index",
     "visitor": """user_pseudo_id anonymous_id visitor_id full_visitor_id domain_userid distinct_id
         user_id userid uid user visitor client_id device_id cookie_id customer_id customer
         username member_id account_id person_id cid id_visitor client""",
     "session": """session_id session sid ga_session_id domain_sessionid visit_id id_visit
-        session_key session_uuid user_session session_number visit case_id journey_id""",
+        session_key session_uuid user_session session_number visit case_id journey_id
+        case_concept_name""",
     "client": """client_ip c_ip remote_ip remote_addr remote_address client_host client_addr
         client_address ip ip_address ip_addr source_ip src_ip user_ip remote_host remote client
         downstream_remote_address""",
