@@ -6,8 +6,6 @@ average link, whose one parameter is its cut. Both data sets count equally and s
 
 import argparse
 from collections.abc import Sequence
-from dataclasses import replace
-from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -22,19 +20,12 @@ from dask_seqclust.snippets.scores import score
 
 FOLDS, SHUFFLES = 5, 20
 PEER_CUTS = (0.005, 0.01, 0.0125, 0.015, 0.0175, 0.02, 0.025, 0.03)
-CUTS = (0.055, 0.07, 0.085, 0.1, 0.12)
-
-
-def grid(with_encoder: bool) -> list[Tuning]:
-    if with_encoder:
-        return [
-            replace(TUNING, encoder=weight, cut=cut)
-            for weight, cut in product((0.06, 0.12, 0.24), CUTS)
-        ]
-    return [
-        replace(TUNING, word_vectors=weight, cut=cut, joining=joining)
-        for weight, cut, joining in product((0.06, 0.13, 0.26), CUTS, (0.5, 0.65, 0.8))
-    ]
+GRID = [
+    Tuning(word_vectors, cut, joining)
+    for word_vectors in (0.06, 0.13, 0.26)
+    for cut in (0.12, 0.14, 0.16, 0.18, 0.21)
+    for joining in (0.5, 0.65, 0.8)
+]
 
 
 def ari_and_f(clusters: Sequence[Sequence[int]], query: Query) -> tuple[float, float]:
@@ -42,8 +33,8 @@ def ari_and_f(clusters: Sequence[Sequence[int]], query: Query) -> tuple[float, f
     return scores.ari, scores.f
 
 
-def link_scores(query: Query, settings: Settings, tuning: Tuning) -> tuple[float, float]:
-    clusters = ssnc_link(query.results, query.terms, settings, tuning).clusters
+def link_scores(query: Query, tuning: Tuning) -> tuple[float, float]:
+    clusters = ssnc_link(query.results, query.terms, Settings(), tuning).clusters
     return ari_and_f([cluster.members for cluster in clusters], query)
 
 
@@ -61,16 +52,13 @@ def held_out(scores: NDArray[np.float64], weights: NDArray[np.float64]) -> NDArr
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, default=Path(__file__).parents[2] / "shared" / "data")
-    parser.add_argument("--embeddings", metavar="MODEL")
     options = parser.parse_args()
     sets = {name: list(read_queries(options.data / "snippets" / name)) for name in DATA_SETS}
     queries = [query for part in sets.values() for query in part]
     set_of = np.array([name for name, part in sets.items() for _ in part])
     weights = np.array([1 / len(sets[name]) for name in set_of])
 
-    settings = Settings(embeddings=options.embeddings)
-    tunings = grid(bool(options.embeddings))
-    ours = np.array([[link_scores(q, settings, tuning) for tuning in tunings] for q in queries])
+    ours = np.array([[link_scores(q, tuning) for tuning in GRID] for q in queries])
     peer = np.array([[ari_and_f(tf_idf_link(q, cut), q) for cut in PEER_CUTS] for q in queries])
     ours_held, peer_held = held_out(ours, weights), held_out(peer, weights)
     gains = ours_held[:, 0] - peer_held[:, 0]
@@ -89,8 +77,8 @@ def main() -> None:
             f"better on {(gain > 0).sum()} of {len(gain)} queries"
         )
     means = weights @ ours[:, :, 0] / len(sets)
-    print(f"Best on all queries: {tunings[means.argmax()]}, mean ARI {means.max():.3f}")
-    print(f"In use: {TUNING}, mean ARI {means[tunings.index(TUNING)]:.3f}")
+    print(f"Best on all queries: {GRID[means.argmax()]}, mean ARI {means.max():.3f}")
+    print(f"In use: {TUNING}, mean ARI {means[GRID.index(TUNING)]:.3f}")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,8 @@
 """Clusters the results of one query."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import gc
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from os import PathLike, fspath
 
@@ -96,7 +98,8 @@ def cluster_results(
             "keep the best-ranked ones"
         )
     settings = replace(settings, language=language_named(settings.language))
-    return METHODS[method](results, query, settings)
+    with _collector_paused():
+        return METHODS[method](results, query, settings)
 
 
 def check(method: str, settings: Settings) -> None:
@@ -108,6 +111,18 @@ def check(method: str, settings: Settings) -> None:
     language_named(settings.language)
     if settings.embeddings:
         locate(settings.embeddings)
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """While a net grows it holds no garbage, and looking for some takes a third of the time."""
+    was_running = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_running:
+            gc.enable()
 
 
 def _column(name: str, values: Iterable[object] | None, size: int | None = None) -> list[str]:

@@ -34,7 +34,7 @@ def locate(model: str) -> tuple[Path, Path]:
         raise InputError(f"embeddings need ONNX Runtime; {install_advice('embeddings')}")
     folder = Path(model).expanduser()
     if not folder.is_dir():
-        folder = _download(model)
+        return _download(model, _GRAPHS[0]), _download(model, "tokenizer.json")
     graphs = [folder / name for name in _GRAPHS if (folder / name).is_file()]
     if not graphs or not (folder / "tokenizer.json").is_file():
         raise InputError(
@@ -44,17 +44,15 @@ def locate(model: str) -> tuple[Path, Path]:
     return graphs[0], folder / "tokenizer.json"
 
 
-def _download(model: str) -> Path:
-    from huggingface_hub import snapshot_download
+def _download(model: str, file: str) -> Path:
+    from huggingface_hub import hf_hub_download
 
-    # Large models keep their weights beside the graph, in model.onnx_data.
-    wanted = ["tokenizer.json", *(f"{graph}*" for graph in _GRAPHS)]
     try:
-        return Path(snapshot_download(model, allow_patterns=wanted))
+        return Path(hf_hub_download(model, file))
     except (OSError, ValueError) as error:
         raise InputError(
-            f"{model}: no such folder, and Hugging Face did not give it "
-            f"({cause(error).splitlines()[0]}); name a folder or a model such as {EXAMPLE}"
+            f"{model}: no such folder, and Hugging Face gave no {file} for it "
+            f"({type(error).__name__}); name a folder, or a model in ONNX form such as {EXAMPLE}"
         ) from error
 
 

@@ -11,10 +11,11 @@ import Stemmer
 WordKey = Callable[[str], str]
 
 # WordNet lists irregular forms only.
-_ENDINGS = (
-    *(("s", ""), ("es", ""), ("ies", "y")),
-    *(("ed", "e"), ("ed", ""), ("ing", "e"), ("ing", "")),
-)
+_ENDINGS_BY_LAST_LETTER = {
+    "s": [("s", ""), ("es", ""), ("ies", "y")],
+    "d": [("ed", "e"), ("ed", "")],
+    "g": [("ing", "e"), ("ing", "")],
+}
 
 
 @cache
@@ -47,7 +48,7 @@ def _entry(word: str) -> list[str]:
     table = _table()
     if word in table:
         return table[word].split()
-    for ending, replacement in _ENDINGS:
+    for ending, replacement in _ENDINGS_BY_LAST_LETTER.get(word[-1:], ()):
         if word.endswith(ending) and (base := word.removesuffix(ending) + replacement) in table:
             return table[base].split()
     return []

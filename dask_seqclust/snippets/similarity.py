@@ -27,10 +27,9 @@ def describe(words: Words) -> tuple[csr_array, Matrix]:
     """
     results = words.results // 2
     in_url, owners = np.divmod(np.array(words.owners, dtype=np.intp), results)
-    web = web_words()
-    by_token = np.array([WEB_WORD_WEIGHT if word.lower() in web else 1 for word in words.tokens])
+    is_web = np.fromiter(map(web_words().__contains__, map(str.lower, words.tokens)), bool)
     by_field = np.where(in_url, URL_WEIGHT, np.where(words.in_title, TITLE_WEIGHT, 1))
-    weights = by_field * by_token[words.token_ids]
+    weights = by_field * np.where(is_web, WEB_WORD_WEIGHT, 1)[words.token_ids]
 
     meanings, meaning_of = numbered(words.token_keys)
     meaning_ids = meaning_of[words.token_ids]

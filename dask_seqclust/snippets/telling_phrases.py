@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from heapq import heapify, heappop, heappush
 
+import numpy as np
+
 from dask_seqclust.snippets.labels import is_short
 from dask_seqclust.snippets.languages import web_words
 from dask_seqclust.snippets.net import LONGEST_PHRASE, Net, Node, build_net
@@ -103,7 +105,7 @@ def _form(node: Node, words: Words) -> float:
         all(is_web),
         *(_is_continued(node, offset, words) for offset in (-1, length)),
     ]
-    in_title = float(words.in_title[node.starts].mean())
+    in_title = int(np.count_nonzero(words.in_title[node.starts])) / len(node.starts)
     capitals = sum(not text.islower() for text in spelt) / len(spelt)
     # However long the query, it counts as one word.
     form = BY_LENGTH[min(length, len(own) + 1)] / BY_LENGTH[length]

@@ -43,7 +43,7 @@ def readable(text: str) -> str:
 
 
 def is_word(token: str) -> bool:
-    return _WORD.match(token) is not None
+    return token.isalnum() or _WORD.match(token) is not None
 
 
 def is_number(word: str) -> bool:
@@ -56,11 +56,13 @@ def has_han(text: str) -> bool:
 
 def is_too_short(word: str) -> bool:
     """A single letter, or a Chinese or Japanese particle."""
-    return _TOO_SHORT.fullmatch(word) is not None
+    return len(word) < 3 and _TOO_SHORT.fullmatch(word) is not None
 
 
 def normal_form(word: str) -> str:
     """Lower case, without a possessive, or an article such as "l'"."""
+    if word.isascii() and word.isalnum():
+        return word.lower()
     lower = unicodedata.normalize("NFKC", word).replace("İ", "i").replace("’", "'").lower()
     return (_ELISION.sub("", lower) if "'" in lower else lower).strip(".")
 

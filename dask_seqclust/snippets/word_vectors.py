@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from importlib.metadata import distribution
-from itertools import chain
+from itertools import accumulate, chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,11 +18,9 @@ def summed_vectors(counts: csr_array, words: Sequence[str]) -> NDArray[np.float3
     """For each row of `counts`, whose columns are `words`, the sum of its words' vectors."""
     _, vectors = _model()
     tokens = list(map(_token_ids, words))
-    ids = np.fromiter(chain.from_iterable(tokens), np.int32)
-    spelt_with = csr_array(
-        (np.ones(len(ids), np.float32), ids, np.cumsum([0, *map(len, tokens)])),
-        shape=(len(words), len(vectors)),
-    )
+    starts = np.fromiter(accumulate(map(len, tokens), initial=0), np.int32)
+    ids = np.fromiter(chain.from_iterable(tokens), np.int32, starts[-1])
+    spelt_with = csr_array((np.ones(len(ids), np.float32), ids, starts), (len(words), len(vectors)))
     return np.asarray(counts @ spelt_with @ vectors)
 
 

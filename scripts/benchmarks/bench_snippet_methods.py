@@ -101,8 +101,8 @@ def measure_quality(folder: Path, sets: dict[str, list[Query]]) -> None:
         row(name, PEER, ari_and_f(list(map(peer, queries)), queries), "", "", "")
 
 
-def part(query: Query, size: int) -> Query:
-    chosen = random.Random(query.name).sample(range(len(query.results)), size)
+def part(query: Query, size: int, seed: int) -> Query:
+    chosen = random.Random(f"{query.name} {seed}").sample(range(len(query.results)), size)
     results, gold = [query.results[at] for at in chosen], [query.gold[at] for at in chosen]
     return replace(query, results=results, gold=gold)
 
@@ -116,7 +116,8 @@ def pooled(queries: Sequence[Query]) -> Query:
 
 def measure_sizes(ambient: list[Query]) -> None:
     row = table("AMBIENT at other sizes", "Results", "Method", "ARI / F", "ms a query")
-    for queries in ([part(q, 20) for q in ambient], [pooled(ambient[:10]), pooled(ambient[10:20])]):
+    small = [part(query, 20, seed) for query in ambient for seed in range(5)]
+    for queries in (small, [pooled(ambient[:10]), pooled(ambient[10:20])]):
         for method, clusterer in (("ssnc-link", ours("ssnc-link")), (PEER, peer)):
             spent = seconds(lambda: list(map(clusterer, queries)))  # noqa: B023
             quality = ari_and_f(list(map(clusterer, queries)), queries)

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from urllib.parse import unquote
 
 import numpy as np
@@ -21,8 +21,12 @@ from dask_seqclust.snippets.tokens import CHARACTERS_READ
 NEIGHBOURS = 10
 # Below it lies chance, which is all that a few unrelated results have to compare with.
 LOWEST_CUT = 0.02
+# Keeps topics apart when all results look alike, as they do when the language is not the one named.
+LOWEST_SHARE_OF_MEAN = 0.7
 # The share of their mean that word vectors and an encoder's vectors lose.
 WORDS_CENTRING, ENCODER_CENTRING = 0.4, 0.75
+# An encoder finds some likeness between any two results, so the cut is higher with one.
+ENCODER_WEIGHT, ENCODER_CUT = 0.16, 0.185
 
 _SCHEME = re.compile(r"^\w+://(?:www\.)?")
 _NOT_LETTERS = re.compile(r"[ -@[-`{-~]+")
@@ -32,11 +36,10 @@ _NOT_LETTERS = re.compile(r"[ -@[-`{-~]+")
 class Tuning:
     """What scripts/tune_snippet_link.py chooses by cross-validation."""
 
-    # The weights of two cosines, against 1 for that of the meanings.
+    # The weight of their cosine, against 1 for that of the meanings.
     word_vectors: float = 0.13
-    encoder: float = 0.12
-    # The cut is half the mean similarity plus this share of the similarity of neighbours.
-    cut: float = 0.085
+    # The cut, as a share of the mean similarity of neighbours.
+    cut: float = 0.16
     # The share of the cut that a single result must exceed to join a finished group.
     joining: float = 0.65
 
@@ -50,11 +53,13 @@ def ssnc_link(
     distinct, copies = _distinct(results)
     if not distinct:
         return Clustering(())
-    words = read(distinct, query, settings)
-    similarity = compare(distinct, words, settings, tuning)
+    if settings.embeddings:
+        tuning = replace(tuning, cut=ENCODER_CUT)
+    words = _read(distinct, query, settings)
+    similarity = _compare(distinct, words, settings, tuning)
     groups = [
         (sorted(copy for at in group for copy in copies[at]), group)
-        for group in link(similarity, tuning)
+        for group in _link(similarity, tuning)
     ]
     groups = [pair for pair in groups if len(pair[0]) >= settings.min_size]
     groups.sort(key=lambda pair: -len(pair[0]))
@@ -70,13 +75,13 @@ def ssnc_link(
     return Clustering(tuple(clusters), *net.size)
 
 
-def read(results: Sequence[Result], query: str, settings: Settings) -> Words:
+def _read(results: Sequence[Result], query: str, settings: Settings) -> Words:
     """The words of the results, and then those of their URLs, as results of their own."""
     urls = [Result(_url_words(result.url)) for result in results]
     return clean([*results, *urls], query, settings, meaning_key(settings.language), names=True)
 
 
-def compare(results: Sequence[Result], words: Words, settings: Settings, tuning: Tuning) -> Matrix:
+def _compare(results: Sequence[Result], words: Words, settings: Settings, tuning: Tuning) -> Matrix:
     """The similarity of every pair of results."""
     # The other methods do without SciPy and the tokenizer.
     from dask_seqclust.snippets.similarity import centred, describe, similarities
@@ -88,15 +93,15 @@ def compare(results: Sequence[Result], words: Words, settings: Settings, tuning:
     if settings.embeddings:
         texts = [f"{result.title}. {result.snippet}"[:CHARACTERS_READ] for result in results]
         encoded = centred(encode(texts, settings.embeddings), ENCODER_CENTRING)
-        vectors = np.hstack([vectors, encoded * tuning.encoder**0.5])
+        vectors = np.hstack([vectors, encoded * ENCODER_WEIGHT**0.5])
     return similarities(meanings, vectors)
 
 
-def link(similarity: Matrix, tuning: Tuning) -> list[list[int]]:
+def _link(similarity: Matrix, tuning: Tuning) -> list[list[int]]:
     """Cut where this query's own similarities suggest: distinct topics make for a higher cut."""
     count = min(NEIGHBOURS, max(1, len(similarity) // 8))
     neighbours = np.partition(similarity, -count)[:, -count:].mean()
-    cut = max(LOWEST_CUT, float(similarity.mean() / 2 + tuning.cut * neighbours))
+    cut = float(max(tuning.cut * neighbours, LOWEST_SHARE_OF_MEAN * similarity.mean(), LOWEST_CUT))
     linked = settle(similarity, average_link(similarity, cut), tuning.joining * cut)
     groups = defaultdict(list)
     for at, group in enumerate(linked.tolist()):
