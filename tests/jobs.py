@@ -1,7 +1,9 @@
 """Both jobs on small inputs, for tests that compare their answers across clusters and faults."""
 
 import json
+import os
 import random
+import re
 import socket
 import subprocess
 import sys
@@ -9,6 +11,9 @@ import time
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from unittest.mock import patch
+
+from dask_seqclust.runtime.config import read_config
 
 CONFIGS = Path(__file__).parents[1] / "cluster_configs"
 TOPICS = ["wild cat forest prey", "sports car engine dealer", "football team season coach"]
@@ -36,6 +41,13 @@ class Inputs:
         run(*self.sessions_job(output), *options)
         run(*self.snippets_job(output), *options)
         return read_answers(output)
+
+
+def read_shipped(name):
+    """A file of cluster_configs, with "example" for each variable that its user must set."""
+    variables = re.findall(r"\$\{(SEQCLUST_\w+)\}", (CONFIGS / name).read_text())
+    with patch.dict(os.environ, dict.fromkeys(variables, "example")):
+        return read_config(CONFIGS / name)
 
 
 def write_inputs(folder, visitors=1500, queries=40):

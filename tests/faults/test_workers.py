@@ -114,7 +114,10 @@ def test_a_newcomer_with_another_version_stops_the_job():
             cluster.scale(2)
             waiting.result()
 
-    with local_cluster(n_workers=1) as cluster, pytest.raises(JobError, match=r"has .* 0\.0\.1"):
+    with (
+        local_cluster(n_workers=1, dashboard_address="127.0.0.1:0") as cluster,
+        pytest.raises(JobError, match=r"has .* 0\.0\.1"),
+    ):
         let_it_join()
 
 

@@ -1,7 +1,6 @@
 """Every shipped file against its library's signatures and schemas. No cluster is started."""
 
 import inspect
-import re
 from importlib.resources import files
 
 import jsonschema
@@ -13,18 +12,7 @@ from distributed import Nanny, Scheduler, Worker
 from distributed.cli import dask_scheduler, dask_worker
 
 from dask_seqclust.runtime.backends import cluster_class
-from dask_seqclust.runtime.config import read_config
-from tests.jobs import CONFIGS
-
-
-@pytest.fixture
-def load(monkeypatch):
-    def read(name):
-        for variable in re.findall(r"\$\{(\w+)\}", (CONFIGS / name).read_text()):
-            monkeypatch.setenv(variable, "example")
-        return read_config(CONFIGS / name)
-
-    return read
+from tests.jobs import CONFIGS, read_shipped
 
 
 def parameters(*factories):
@@ -41,8 +29,8 @@ def parameters(*factories):
 
 
 @pytest.mark.parametrize("name", sorted(path.name for path in CONFIGS.glob("*.yaml")))
-def test_options_are_parameters_of_the_class(load, name):
-    config = load(name)
+def test_options_are_parameters_of_the_class(name):
+    config = read_shipped(name)
     factory = cluster_class(config)
     passed_on = {"slurm.yaml": [Job, SLURMJob], "local.yaml": [Nanny], "ssh.yaml": [Scheduler]}
     assert config.options.keys() <= parameters(factory, *passed_on.get(name, []))
@@ -65,8 +53,8 @@ def strict(schema):
     return schema
 
 
-def test_the_kubernetes_manifest_fits_the_operators_schema(load):
-    manifest = load("kubernetes.yaml").options["custom_cluster_spec"]
+def test_the_kubernetes_manifest_fits_the_operators_schema():
+    manifest = read_shipped("kubernetes.yaml").options["custom_cluster_spec"]
     crds = files("dask_kubernetes") / "operator/deployment/helm/dask-kubernetes-operator/crds"
     definition = yaml.safe_load((crds / "daskcluster.yaml").read_text())["spec"]
     [version] = definition["versions"]
@@ -81,16 +69,16 @@ def test_the_kubernetes_manifest_fits_the_operators_schema(load):
 @pytest.mark.parametrize(
     ("role", "module"), [("scheduler", dask_scheduler), ("worker", dask_worker)]
 )
-def test_the_pods_run_commands_that_dask_has(load, role, module):
-    spec = load("kubernetes.yaml").options["custom_cluster_spec"]["spec"]
+def test_the_pods_run_commands_that_dask_has(role, module):
+    spec = read_shipped("kubernetes.yaml").options["custom_cluster_spec"]["spec"]
     program, command, *words = spec[role]["spec"]["containers"][0]["args"]
     assert (program, command) == ("dask", module.main.name)
     known = {name for each in module.main.params for name in (*each.opts, *each.secondary_opts)}
     assert {word for word in words if word.startswith("--")} <= known
 
 
-def test_the_instance_type_is_one_that_ec2_has(load):
+def test_the_instance_type_is_one_that_ec2_has():
     from botocore.loaders import Loader
 
     shapes = Loader().load_service_model("ec2", "service-2")["shapes"]
-    assert load("aws.yaml").options["instance_type"] in shapes["InstanceType"]["enum"]
+    assert read_shipped("aws.yaml").options["instance_type"] in shapes["InstanceType"]["enum"]

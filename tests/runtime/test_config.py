@@ -1,4 +1,3 @@
-import re
 import sys
 
 import pytest
@@ -6,7 +5,7 @@ import pytest
 from dask_seqclust.errors import InputError
 from dask_seqclust.runtime.backends import cluster_arguments, cluster_class
 from dask_seqclust.runtime.config import read_config
-from tests.jobs import CONFIGS
+from tests.jobs import read_shipped
 
 LOCAL = "class: distributed.LocalCluster\n"
 
@@ -72,33 +71,23 @@ def test_a_bad_file_gets_one_line_that_names_it(read, text, problem):
         prepare()
 
 
-@pytest.fixture
-def shipped(monkeypatch):
-    def load(name):
-        for variable in re.findall(r"\$\{(SEQCLUST_\w+)\}", (CONFIGS / name).read_text()):
-            monkeypatch.setenv(variable, "example")
-        return read_config(CONFIGS / name)
-
-    return load
-
-
 @pytest.mark.parametrize("extra", ["ssh", "slurm", "gateway", "kubernetes", "aws", "coiled"])
-def test_a_missing_back_end_names_its_extra(shipped, monkeypatch, extra):
+def test_a_missing_back_end_names_its_extra(monkeypatch, extra):
     modules = "asyncssh dask_jobqueue dask_gateway dask_kubernetes aiobotocore coiled"
     for module in modules.split():
         monkeypatch.setitem(sys.modules, module, None)
     with pytest.raises(InputError, match=rf"dask-seqclust\[{extra}\]"):
-        cluster_class(shipped(f"{extra}.yaml"))
+        cluster_class(read_shipped(f"{extra}.yaml"))
 
 
-def test_shipped_files_close_what_their_libraries_leave_open(shipped):
+def test_shipped_files_close_what_their_libraries_leave_open():
     for name in ("ssh.yaml", "slurm.yaml", "aws.yaml"):
-        options = shipped(name).options
+        options = read_shipped(name).options
         assert options["security"]
         assert options["scheduler_options"]["dashboard_address"].startswith("127.0.0.1:")
-    assert shipped("aws.yaml").options["security_groups"] == ["example"]
-    assert shipped("coiled.yaml").options["allow_ingress_from"] == "me"
-    pods = shipped("kubernetes.yaml").options["custom_cluster_spec"]["spec"]
+    assert read_shipped("aws.yaml").options["security_groups"] == ["example"]
+    assert read_shipped("coiled.yaml").options["allow_ingress_from"] == "me"
+    pods = read_shipped("kubernetes.yaml").options["custom_cluster_spec"]["spec"]
     assert pods["scheduler"]["service"]["type"] == "ClusterIP"
 
 

@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 from dask_seqclust.runtime import dashboard
 from dask_seqclust.runtime.cluster import connect
 from dask_seqclust.runtime.tasks import publish
+from tests.jobs import read_answers, write_inputs
 
 expect.set_options(timeout=60_000)
 DONE, WAITING, BLANK = [37, 99, 168], [221, 227, 234], [0, 0, 0]
@@ -52,6 +53,19 @@ def test_the_page_follows_a_job_on_a_scheduler_that_was_running(cluster, page):
 
     with connect(scheduler=cluster.scheduler_address):
         expect(page.locator("#idle")).to_be_visible()
+
+
+def test_both_jobs_report_to_the_page(cli, cluster, page, tmp_path):
+    inputs = write_inputs(tmp_path, visitors=40, queries=3)
+    assert cli(*inputs.sessions_job(tmp_path / "out")).exit_code == 0
+    page.goto(cluster.dashboard_link.replace("/status", "/seqclust"))
+    expect(page.locator("#pairs")).to_have_text("780 of 780")
+    loss = read_answers(tmp_path / "out")["search"][0]
+    expect(page.locator("#loss")).to_have_text(f"{round(loss, 1):g}")
+
+    assert cli(*inputs.snippets_job(tmp_path / "out")).exit_code == 0
+    expect(page.locator("#done")).to_have_text("3 of 3")
+    expect(page.locator("#matrix")).to_be_hidden()
 
 
 def test_dasks_own_pages_load_on_the_default_cluster_and_lead_to_ours(page):
