@@ -12,6 +12,7 @@ from dask_seqclust.snippets.languages import language_named
 from dask_seqclust.snippets.markup import plain_text
 from dask_seqclust.snippets.methods import DEFAULT_METHOD, METHODS
 from dask_seqclust.snippets.results import Cluster, Clustering, Result, Settings
+from dask_seqclust.snippets.tokens import CHARACTERS_READ
 
 __all__ = [
     "DEFAULT_METHOD",
@@ -24,6 +25,8 @@ __all__ = [
 
 # Linking holds a similarity for every pair of results.
 MAX_RESULTS = 10_000
+# The net holds up to five nodes for every word.
+MAX_CHARACTERS = 6_000_000
 
 
 def cluster_snippets(
@@ -92,11 +95,7 @@ def cluster_results(
     results: Sequence[Result], query: str, method: str, settings: Settings
 ) -> Clustering:
     check(method, settings)
-    if len(results) > MAX_RESULTS:
-        raise InputError(
-            f"{len(results):,} results are more than the {MAX_RESULTS:,} that one query may have; "
-            "keep the best-ranked ones"
-        )
+    _refuse_too_much(results)
     settings = replace(settings, language=language_named(settings.language))
     with _collector_paused():
         return METHODS[method](results, query, settings)
@@ -111,6 +110,20 @@ def check(method: str, settings: Settings) -> None:
     language_named(settings.language)
     if settings.embeddings:
         locate(settings.embeddings)
+
+
+def _refuse_too_much(results: Sequence[Result]) -> None:
+    if len(results) > MAX_RESULTS:
+        raise InputError(
+            f"{len(results):,} results are more than the {MAX_RESULTS:,} that one query may have; "
+            "keep the best-ranked ones"
+        )
+    fields = (field for result in results for field in (result.title, result.snippet))
+    if (read := sum(min(len(field), CHARACTERS_READ) for field in fields)) > MAX_CHARACTERS:
+        raise InputError(
+            f"{read:,} characters are more than the {MAX_CHARACTERS:,} that one query may have; "
+            "give shorter snippets or fewer results"
+        )
 
 
 @contextmanager

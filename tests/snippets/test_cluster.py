@@ -80,6 +80,7 @@ def test_the_users_own_words(method):
         ({"texts": [{"snippet": "x"}]}, "texts holds a value of type dict"),
         ({"titles": ["one"]}, "1 titles for 4 texts"),
         ({"texts": ["x"] * (MAX_RESULTS + 1)}, "10,001 results are more than the 10,000"),
+        ({"texts": ["x" * 2000] * 3001}, "6,002,000 characters are more than the 6,000,000"),
     ],
 )
 def test_bad_input(arguments, message):
