@@ -1,6 +1,7 @@
 """How much data the workers can hold."""
 
 import shutil
+import sys
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -24,7 +25,10 @@ def capacity() -> Capacity:
     if client is None:
         return Capacity(int(0.8 * MEMORY_LIMIT), 0)
     client.wait_for_workers(1, timeout=dask.config.get("seqclust.worker-timeout", None))
-    workers = list(client.run(_room).values())
+    answers = client.run(_room, on_error="return").values()
+    workers = [answer for answer in answers if not isinstance(answer, Exception)]
+    if not workers:  # they died as they were asked, and nothing is known of their successors
+        return Capacity(sys.maxsize, 0)
     # Workers that are queued, or that an adaptive cluster would add, count like those that came.
     growth = max(1, dask.config.get("seqclust.expected-workers", 0) / len(workers))
     disks = {(host, device): free for host, device, _, free in workers}
