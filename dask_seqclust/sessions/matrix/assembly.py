@@ -1,6 +1,6 @@
 """Lays the blocks of distinct sessions out as a square of distances, in the order of the input."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from itertools import pairwise
 from typing import Any, NamedTuple, cast
 
@@ -94,9 +94,8 @@ def assemble(
             add((chunk, i, j), _chunk, List(*parts), order, lengths, normalised)
     layers = HighLevelGraph.from_collections(chunk, graph, cast(Any, strips))
     chunks = tuple(tuple(np.diff(edges).tolist()) for edges in (tops, lefts))
-    return (_OneChunk if whole else da.Array)(
-        layers, chunk, chunks, meta=np.empty((0, 0), np.float32)
-    )
+    kind: Callable[..., da.Array] = _OneChunk if whole else da.Array
+    return kind(layers, chunk, chunks, meta=np.empty((0, 0), np.float32))
 
 
 def _join_strip(strip: int, blocks: list[Block]) -> Counts:
