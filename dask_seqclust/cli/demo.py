@@ -10,8 +10,6 @@ from dask_seqclust.cli.cluster_options import OnCluster, cluster_options
 @cluster_options
 def demo(output: str, on_cluster: OnCluster) -> None:
     """Run both jobs on small made-up samples: a shop's access log, and search results."""
-    from dask_seqclust.report.session_files import write_results
-    from dask_seqclust.report.snippet_clusters import write_clusters
     from dask_seqclust.runtime.locations import redacted
     from dask_seqclust.runtime.output import output_folder
     from dask_seqclust.samples import sessions as shop
@@ -29,6 +27,9 @@ def demo(output: str, on_cluster: OnCluster) -> None:
         with on_cluster():
             journeys = cluster_sessions(read_sessions(log), goal="/checkout/thank-you")
             batch = run_batch(queries)
+        from dask_seqclust.report.session_files import write_results
+        from dask_seqclust.report.snippet_clusters import write_clusters
+
         write_results(journeys, folder / "sessions")
         write_clusters(batch, folder / "snippets")
     click.echo(f"{journeys.describe()}\n\n{batch.describe()}\n")

@@ -15,6 +15,7 @@ WORKER_MODULES = {
     "snippets": ("scipy.sparse",),
 }
 _COMMANDS_WITH_REPORTS = {
+    "demo",
     "sessions cluster",
     "sessions assign",
     "snippets cluster",

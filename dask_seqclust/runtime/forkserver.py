@@ -13,7 +13,9 @@ from contextlib import suppress
 
 # Libraries read these as they load, which is before a nanny could set them.
 WORKER_ENVIRONMENT = {
-    "MALLOC_TRIM_THRESHOLD_": "65536",
+    # Dask's own setting returns every array to the system, and fetching it anew is slow.
+    "MALLOC_MMAP_THRESHOLD_": str(2**23),
+    "MALLOC_TRIM_THRESHOLD_": str(2**25),
     "MKL_NUM_THREADS": "1",
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",

@@ -9,7 +9,7 @@ from dask_seqclust.runtime.tasks import TaskGroup, gather
 from dask_seqclust.sessions.align.measures import Measure
 from dask_seqclust.sessions.matrix.layout import Layout, alignment_cells
 from dask_seqclust.sessions.medoids import sampled
-from dask_seqclust.sessions.medoids.exact import short_list_size
+from dask_seqclust.sessions.medoids.exact import SAMPLED_START, short_list_size
 from dask_seqclust.sessions.medoids.problem import Problem
 from dask_seqclust.sessions.medoids.sampling import draw
 from dask_seqclust.sessions.ragged import Ragged
@@ -23,17 +23,19 @@ _POINT_BYTES = 24  # length, weight, nearest medoid and two distances
 
 class Round(NamedTuple):
     tasks: int
+    price_bytes: int
     moved_bytes: int  # at most: as if no task ran where its smaller inputs lie
 
 
 def round_cost(layout: Layout, k: int) -> Round:
     sessions, bands = len(layout.lengths), len(layout.bands)
     pages = 4 * int(layout.lengths.sum()) + 8 * sessions
-    sweeps = bands * sessions * (_POINT_BYTES + 4 * (k + 1))
+    prices, points = (bands * sessions * size for size in (4 * (k + 1), _POINT_BYTES))
     short_list = sessions * (short_list_size(sessions) + k)
     return Round(
         tasks=bands**2 + 2 * bands + len(layout.strips) + 1,
-        moved_bytes=sweeps + short_list + 2 * pages + 20 * sessions,
+        price_bytes=prices,
+        moved_bytes=prices + points + short_list + 2 * pages + 20 * sessions,
     )
 
 
@@ -52,20 +54,26 @@ def expected_seconds(problem: Problem, exact: bool, threads: int) -> float:
     )
     [seconds_a_cell] = gather([TaskGroup("time-kernel").call(_time_a_cell, probe, problem.measure)])
 
-    first = layout.lengths[draw(problem.weights, sampled.FIRST, rng)[0]]
-    cells = float(first.sum()) ** 2
-    if sessions > sampled.FIRST:
-        wide = sampled.WIDE_SCREEN * min(sessions, sampled.MOST_CANDIDATES) * first.mean() ** 2
-        later = sampled.LONG_LIST * (sampled.SECOND + sampled.NARROW_SCREEN)
-        later += sampled.SHORT_LIST * min(sessions, sampled.LAST)
-        cells += min(wide, sampled.WIDE_SCREEN_CELLS) + later * first.mean() ** 2
-    seconds: float = seconds_a_cell * cells / threads
+    seconds = 0.0
+    if not exact or sessions > SAMPLED_START:
+        lengths = layout.lengths[draw(problem.weights, sampled.FIRST, rng)[0]]
+        seconds += seconds_a_cell * _sampled_cells(sessions, float(lengths.mean())) / threads
     if exact:
         threads = min(threads, len(layout.blocks))
         seconds += seconds_a_cell * alignment_cells(layout.lengths) / threads
         sweep = SECONDS_A_SWEPT_ENTRY * sessions**2 / threads
         seconds += TYPICAL_ROUNDS * (sweep + SECONDS_A_TASK * round_cost(layout, 0).tasks)
     return seconds
+
+
+def _sampled_cells(sessions: int, mean_length: float) -> float:
+    first = min(sessions, sampled.FIRST) ** 2 * mean_length**2
+    if sessions <= sampled.FIRST:
+        return first
+    wide = sampled.WIDE_SCREEN * min(sessions, sampled.MOST_CANDIDATES) * mean_length**2
+    later = sampled.LONG_LIST * (sampled.SECOND + sampled.NARROW_SCREEN)
+    later += sampled.SHORT_LIST * min(sessions, sampled.LAST)
+    return first + min(wide, sampled.WIDE_SCREEN_CELLS) + later * mean_length**2
 
 
 def _time_a_cell(sessions: Ragged, measure: Measure) -> float:

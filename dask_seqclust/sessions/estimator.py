@@ -13,7 +13,6 @@ from dask_seqclust.runtime.tasks import TaskGroup, gather
 from dask_seqclust.sessions.align.counts import Distances
 from dask_seqclust.sessions.align.measures import Measure
 from dask_seqclust.sessions.collection import Sessions, SessionsLike, as_sessions
-from dask_seqclust.sessions.matrix.build import compute_panels
 from dask_seqclust.sessions.medoids.assignment import assign
 from dask_seqclust.sessions.medoids.exact import exact_search
 from dask_seqclust.sessions.medoids.problem import Problem
@@ -103,10 +102,11 @@ class SessionKMedoids:
         self.choice_ = None if plan.k else _choose_k(problem, seed)
         self.n_clusters_ = self.choice_.k if self.choice_ else plan.k
         self.search_, self.measure_ = plan.search, problem.measure
-        medoids = sampled_search(problem, self.n_clusters_, np.random.default_rng(seed))
+        rng = np.random.default_rng(seed)
         if plan.search == "exact":
-            panels = compute_panels(problem.layout, problem.strips, problem.measure, store)
-            medoids = exact_search(problem, panels, medoids)
+            medoids = exact_search(problem, self.n_clusters_, rng, store)
+        else:
+            medoids = sampled_search(problem, self.n_clusters_, rng)
         self._label(sessions, weights, rows[medoids])
         return self
 

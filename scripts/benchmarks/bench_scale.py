@@ -11,7 +11,7 @@ from session_data import FILES, as_text, distinct_sample, levenshtein, load
 import dask_seqclust as sc
 from dask_seqclust.sessions.collection import as_sessions
 from dask_seqclust.sessions.matrix.build import compute_panels
-from dask_seqclust.sessions.medoids.exact import exact_search
+from dask_seqclust.sessions.medoids.exact import swap_until_none
 
 
 def every_pair(data: Path) -> None:
@@ -57,8 +57,8 @@ def sampled_loss(data: Path) -> None:
                 for s in range(5)
             ]
             start = sessions.rows[min(fits, key=lambda fit: fit.inertia_).medoid_indices_]
-            medoids = exact_search(problem, panels, np.sort(start))
-            exact = problem.best_among(medoids, k, medoids)[1]
+            medoids = swap_until_none(problem, panels, np.sort(start), start)
+            exact = problem.best_among(medoids, k, [medoids])[1]
             excess = [100 * (fit.inertia_ / exact - 1) for fit in fits]
             row(name, k, f"{exact:,.1f}", float(np.mean(excess)), max(excess))
 

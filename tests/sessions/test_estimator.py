@@ -10,16 +10,15 @@ import dask_seqclust as sc
 from dask_seqclust.sessions import plan
 from dask_seqclust.sessions.collection import as_sessions
 from dask_seqclust.sessions.matrix import layout
-from dask_seqclust.sessions.medoids import sampled
+from dask_seqclust.sessions.medoids import exact, sampled
 from tests import naive
 
 
 @pytest.fixture
 def poor_start(monkeypatch):
-    """Leave the work to the sweeps: the sampled search would solve small inputs alone."""
-    monkeypatch.setattr(
-        "dask_seqclust.sessions.estimator.sampled_search", lambda _, k, rng: np.arange(k)
-    )
+    """Leave the work to the sweeps: the first sample would hold all of a small input."""
+    monkeypatch.setattr(exact, "_START_SAMPLE", 1)
+    monkeypatch.setattr(exact, "short_list_size", lambda _: 5)
 
 
 def assert_no_swap_helps(model, sessions, weights=None):
@@ -43,8 +42,8 @@ def test_no_swap_improves_an_exact_fit(poor_start, metric, k):
 
 
 def test_panels_of_several_blocks(poor_start, monkeypatch):
-    monkeypatch.setattr(layout, "_MOST_SINGLE_STRIP_BANDS", 1)
-    monkeypatch.setattr(layout, "_WIDE_BANDS", 2)
+    monkeypatch.setattr(exact, "SAMPLED_START", 1000)
+    monkeypatch.setattr(sampled, "FIRST", 10)
     edges = [0, 301, 900, 1111, 1400]
     monkeypatch.setattr(layout.Layout, "of", lambda n: layout.Layout(n, [*edges, len(n)]))
     sessions = naive.random_sessions(0, 1900, pages=9, longest=20, shortest=3)

@@ -37,7 +37,7 @@ def test_a_round_for_a_million_sessions_on_100_threads():
     assert cost.moved_bytes < 0.01 * layout.nbytes
 
 
-def test_the_model_bounds_what_a_real_round_moves(client):
+def test_the_model_gives_the_bytes_of_a_real_matrix_and_round(client):
     sessions = as_sessions(naive.random_sessions(0, 9000, pages=20, longest=24))
     problem = Problem(sessions.distinct, sessions.weights.astype(float), Measure())
     panels = compute_panels(problem.layout, problem.strips, Measure(), None)
@@ -48,7 +48,7 @@ def test_the_model_bounds_what_a_real_round_moves(client):
     with get_task_stream() as stream:
         gather(round_tasks(problem, panels, np.arange(20)))
     made = sum(task["nbytes"] for task in stream.data if "sweep-panel" in str(task["key"]))
-    assert 0.5 < made / (round_cost(problem.layout, 20).moved_bytes - 276 * len(sessions)) < 1
+    assert made == round_cost(problem.layout, 20).price_bytes
 
 
 @pytest.mark.parametrize("on_cluster", [False, True])

@@ -10,6 +10,8 @@ from dask_seqclust.sessions.ragged import Indices
 HALF_BYTE, BYTE = 0xF, 0xFF  # the longest sessions whose counts fit each
 # A round of swaps moves k prices a session and band, so large matrices have few, wide bands.
 _MOST_SINGLE_STRIP_BANDS, _WIDE_BANDS = 32, 20
+# Sweeping this few costs less than scheduling many tasks, so they get two bands.
+_FEW_SESSIONS = 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,8 +19,8 @@ class Layout:
     """Sessions, sorted by length, fall into *strips*, and two strips make a *block*.
 
     Neighbouring strips form a *band*, and the blocks between two bands a *panel*. A block is
-    what one task aligns, and a panel what one task sweeps. Up to some 300,000 sessions they are
-    the same.
+    what one task aligns, and a panel what one task sweeps. From 20,000 to some 300,000 sessions
+    they are the same.
     """
 
     lengths: Indices
@@ -48,9 +50,10 @@ class Layout:
     def bands(self) -> list[range]:
         """The strips of each band."""
         strips = len(self.edges) - 1
-        if strips <= _MOST_SINGLE_STRIP_BANDS:
+        few = len(self.lengths) <= _FEW_SESSIONS
+        if not few and strips <= _MOST_SINGLE_STRIP_BANDS:
             return [range(strip, strip + 1) for strip in range(strips)]
-        even = np.linspace(0, len(self.lengths), _WIDE_BANDS + 1)
+        even = np.linspace(0, len(self.lengths), (2 if few else _WIDE_BANDS) + 1)
         nearest = np.abs(np.subtract.outer(even, self.edges)).argmin(axis=1)
         return [range(*ends) for ends in pairwise(np.unique(nearest).tolist())]
 

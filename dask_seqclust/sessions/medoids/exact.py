@@ -7,27 +7,64 @@ import numpy as np
 from dask.delayed import Delayed
 from numpy.typing import NDArray
 
-from dask_seqclust.runtime.tasks import TaskGroup, gather, publish
+from dask_seqclust.runtime.store import Store
+from dask_seqclust.runtime.tasks import TaskGroup, gather, keep, publish
 from dask_seqclust.sessions.align.counts import transposed
 from dask_seqclust.sessions.align.measures import Measure
-from dask_seqclust.sessions.matrix.build import Pair, Panel
+from dask_seqclust.sessions.matrix.build import Pair, Panel, compute_panels
 from dask_seqclust.sessions.medoids.pricing import TILE, Offers, Points, price_counts
 from dask_seqclust.sessions.medoids.problem import Problem
+from dask_seqclust.sessions.medoids.sampled import sampled_search
+from dask_seqclust.sessions.medoids.sampling import draw
+from dask_seqclust.sessions.medoids.swaps import find_medoids
 from dask_seqclust.sessions.ragged import Floats, Indices, Ragged
 
 _SHORT_LIST_PAIRS = 32_000_000
+_START_SAMPLE, _RESTARTS, _KICKS = 2_000, 5, 10
+_POOL = 200  # bounds the medoids of all restarts together
+SAMPLED_START = 30_000  # beyond this, the sampled search costs less than the round that it saves
 
 
-def exact_search(problem: Problem, panels: Mapping[Pair, Delayed], medoids: Indices) -> Indices:
-    """Improve `medoids` until no swap of one for any other session lowers the loss.
+def exact_search(
+    problem: Problem, k: int, rng: np.random.Generator, store: Store | None
+) -> Indices:
+    """Medoids such that no swap of one for any other session lowers the loss.
 
-    A round prices every swap, then makes many swaps from a short list of the best.
+    Such optima differ by some tenths of a percent, so the search begins at the best of several.
     """
+    rows, weights = draw(problem.weights, max(_START_SAMPLE, 2 * k), rng)
+    beginnings = [
+        rng.choice(len(rows), k, replace=False) for _ in range(min(_RESTARTS, _POOL // k))
+    ]
+    arguments = problem.sessions.take(rows), weights, problem.measure, k, [[], *beginnings]
+    meanwhile = keep([TaskGroup("start-medoids").call(_optima, *arguments)], wait=False)
+    panels = compute_panels(problem.layout, problem.strips, problem.measure, store)
+    starts = [rows[optimum] for optimum in gather(meanwhile)[0]]
+    if len(problem.sessions) > SAMPLED_START:
+        starts.append(sampled_search(problem, k, rng))
+    pool = np.concatenate(starts)
+    return swap_until_none(problem, panels, problem.best_among(pool, k, starts)[0], pool)
+
+
+def _optima(
+    sessions: Ragged, weights: Floats, measure: Measure, k: int, starts: list[Indices]
+) -> list[Indices]:
+    distances = measure.distances(sessions, sessions)
+    return [find_medoids(distances, weights, k, start) for start in starts]
+
+
+def swap_until_none(
+    problem: Problem, panels: Mapping[Pair, Delayed], medoids: Indices, pool: Indices
+) -> Indices:
+    """A round prices every swap, then makes many from a short list of the best, and `pool`."""
     k, size = len(medoids), short_list_size(len(problem.sessions))
     for number in count(1):
         tasks = round_tasks(problem, panels, medoids)
-        offers = Offers.joined(gather(tasks, f"Round {number}")).best(size)
-        swapped, loss = problem.best_among(offers.candidates, k, medoids)
+        candidates = Offers.joined(gather(tasks, f"Round {number}")).best(size).candidates
+        candidates, kicks = (
+            (np.append(candidates, pool), _KICKS) if number == 1 else (candidates, 0)
+        )
+        swapped, loss = problem.best_among(candidates, k, [medoids], kicks=kicks)
         publish("round", number=number, loss=loss)
         if np.array_equal(swapped, medoids):
             break
@@ -36,7 +73,7 @@ def exact_search(problem: Problem, panels: Mapping[Pair, Delayed], medoids: Indi
 
 
 def short_list_size(sessions: int) -> int:
-    return int(np.clip(_SHORT_LIST_PAIRS // sessions, 64, 256))
+    return int(np.clip(_SHORT_LIST_PAIRS // sessions, 64, 200))
 
 
 def round_tasks(

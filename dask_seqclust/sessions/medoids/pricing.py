@@ -52,12 +52,13 @@ class Offers(NamedTuple):
         """
         if len(self.candidates) <= size:
             return self
-        last = np.partition(self.losses, size - 1, axis=1)[:, size - 1 : size]
-        medoids, columns = np.nonzero(self.losses <= last)
-        losses = self.losses[medoids, columns]
-        by_medoid = np.lexsort((losses, medoids))
-        ranks = np.arange(len(medoids)) - np.searchsorted(medoids, medoids)
-        ranked = columns[by_medoid][np.lexsort((losses[by_medoid], ranks))]
+        last = np.partition(self.losses, size - 1, axis=1)[:, size - 1]
+        lists = []
+        for losses, limit in zip(self.losses, last, strict=True):
+            columns = np.flatnonzero(losses <= limit)
+            lists.append(columns[np.argsort(losses[columns], kind="stable")[:size]])
+        by_best = np.argsort(self.losses.min(axis=1), kind="stable")
+        ranked = np.array(lists)[by_best].ravel("F")
         kept = np.sort(ranked[np.sort(np.unique(ranked, return_index=True)[1])[:size]])
         return Offers(self.candidates[kept], self.losses[:, kept])
 

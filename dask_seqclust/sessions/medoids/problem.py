@@ -40,14 +40,15 @@ class Problem:
         self,
         candidates: Indices,
         k: int,
-        medoids: Indices,
+        starts: list[Indices],
         sample: Sample | None = None,
+        kicks: int = 0,
     ) -> tuple[Indices, float]:
-        """Swap `medoids` with `candidates` to a local optimum, over a sample or all sessions.
+        """Swap each of `starts` with `candidates` to an optimum, over a sample or all sessions.
 
-        Returns the medoids, ascending, and their loss.
+        Returns the best medoids, ascending, and their loss.
         """
-        candidates = np.union1d(candidates, medoids)
+        candidates = np.unique(np.concatenate([candidates, *starts]))
         columns = self.sessions.take(candidates)
         points = self.sessions if sample is None else self.sessions.take(sample[0])
         parts = self.strips if sample is None else split(points, columns)
@@ -59,7 +60,8 @@ class Problem:
             (points.lengths.astype(np.int32), columns.lengths),
             self.weights if sample is None else sample[1],
             k,
-            np.searchsorted(candidates, medoids),
+            [np.searchsorted(candidates, start) for start in starts],
+            kicks,
         )
         [(chosen, loss)] = gather([task])
         return np.sort(candidates[chosen]), loss
@@ -67,8 +69,8 @@ class Problem:
 
 def split(sessions: Ragged, others: Ragged) -> list[Ragged]:
     """`sessions` in parts of equal work, to be aligned with `others`. No result depends on it."""
-    tasks = min(2 * thread_count(), len(sessions.codes) * len(others.codes) // _CELLS_A_TASK)
-    even = np.linspace(0, len(sessions.codes), max(tasks, 1) + 1)[1:-1]
+    tasks = min(thread_count(), len(sessions.codes) * len(others.codes) // _CELLS_A_TASK + 1)
+    even = np.linspace(0, len(sessions.codes), tasks + 1)[1:-1]
     edges = sorted({0, *np.searchsorted(sessions.offsets, even).tolist(), max(len(sessions), 1)})
     return [sessions.slice(start, stop) for start, stop in pairwise(edges)]
 
@@ -79,11 +81,13 @@ def _swap_to_optimum(
     lengths: tuple[Indices, Indices],
     weights: Floats,
     k: int,
-    start: Indices,
+    starts: list[Indices],
+    kicks: int,
 ) -> tuple[Indices, float]:
     distances, top = np.empty([len(side) for side in lengths], np.float32), 0
     for counts in parts:
         rows = slice(top, top := top + len(counts))
         measure.from_counts(counts, lengths[0][rows], lengths[1], out=distances[rows])
-    chosen = find_medoids(distances, weights, k, start)
-    return chosen, float((weights * distances.take(chosen, axis=1).min(axis=1)).sum())
+    ends = [find_medoids(distances, weights, k, start, kicks) for start in starts]
+    losses = [float((weights * distances.take(end, axis=1).min(axis=1)).sum()) for end in ends]
+    return ends[int(np.argmin(losses))], min(losses)

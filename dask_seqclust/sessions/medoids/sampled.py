@@ -14,6 +14,7 @@ FIRST, WIDE_SCREEN, SECOND, NARROW_SCREEN, LAST = 3_000, 2_000, 8_000, 12_000, 5
 # The candidates that enter the wide screen, leave it, and leave the narrow one.
 MOST_CANDIDATES, LONG_LIST, SHORT_LIST = 50_000, 2_000, 400
 WIDE_SCREEN_CELLS = 5_000_000_000  # where sessions are long, fewer candidates enter
+_WIDE_SCREEN_A_CLUSTER = 60  # for few clusters, half the sample tells candidates apart
 
 
 def sampled_search(problem: Problem, k: int, rng: np.random.Generator) -> Indices:
@@ -23,17 +24,17 @@ def sampled_search(problem: Problem, k: int, rng: np.random.Generator) -> Indice
         return draw(problem.weights, size, rng)
 
     first = sample(max(FIRST, 2 * k))
-    medoids, _ = problem.best_among(first[0], k, np.empty(0, np.int64), first)
+    medoids, _ = problem.best_among(first[0], k, [np.empty(0, np.int64)], first)
     if len(problem.sessions) <= FIRST:
         return medoids
-    wide = sample(WIDE_SCREEN)
+    wide = sample(min(WIDE_SCREEN, max(WIDE_SCREEN // 2, _WIDE_SCREEN_A_CLUSTER * k)))
     lengths = problem.sessions.lengths[wide[0]]
     affordable = WIDE_SCREEN_CELLS / (1 + lengths.sum() * lengths.mean())
     candidates, _ = sample(int(np.clip(affordable, LONG_LIST, MOST_CANDIDATES)))
     candidates = _screen(problem, candidates, medoids, wide, LONG_LIST)
-    medoids, _ = problem.best_among(candidates, k, medoids, sample(SECOND))
+    medoids, _ = problem.best_among(candidates, k, [medoids], sample(SECOND))
     candidates = _screen(problem, candidates, medoids, sample(NARROW_SCREEN), SHORT_LIST)
-    medoids, loss = problem.best_among(candidates, k, medoids, sample(LAST))
+    medoids, loss = problem.best_among(candidates, k, [medoids], sample(LAST))
     publish("round", number=0, loss=loss)
     return medoids
 
@@ -49,11 +50,10 @@ def _screen(
     if len(candidates) <= size:
         return candidates
     take, measure = problem.sessions.take, problem.measure
-    sessions = take(sample[0])
-    points = TaskGroup("rank-medoids").call(Points.of, sessions, sample[1], take(medoids), measure)
-    screen = TaskGroup("screen-candidates")
+    sessions, screen = take(sample[0]), TaskGroup("screen-candidates")
+    # Each task ranks the medoids itself: as a shared input, that would draw all to one worker.
     tasks = [
-        screen.call(_prices, part, sessions, points, len(medoids), measure)
+        screen.call(_prices, part, sessions, sample[1], take(medoids), measure)
         for part in split(take(candidates), sessions)
     ]
     prices = np.concatenate(gather(tasks, "Sampling"), axis=1)
@@ -61,9 +61,9 @@ def _screen(
 
 
 def _prices(
-    candidates: Ragged, sessions: Ragged, points: Points, k: int, measure: Measure
+    candidates: Ragged, sessions: Ragged, weights: Floats, medoids: Ragged, measure: Measure
 ) -> Floats:
-    parts = []
+    points, k, parts = Points.of(sessions, weights, medoids, measure), len(medoids), []
     for left in range(0, len(candidates), TILE):
         columns = candidates.slice(left, left + TILE)
         counts, prices = measure.counts(sessions, columns), np.zeros((k + 1, len(columns)))

@@ -6,6 +6,7 @@ apart, and after a swap only the points whose two nearest medoids changed are pr
 """
 
 from collections.abc import Iterable
+from copy import deepcopy
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ from dask_seqclust.sessions.ragged import Floats, Indices
 
 # A swap must gain this share of the loss: more than the error of the sums.
 _LEAST_GAIN = 1e-10
+_KICKED = 5  # medoids that a kick replaces
 
 
 class Standing(NamedTuple):
@@ -39,34 +41,82 @@ class Standing(NamedTuple):
 
 
 def find_medoids(
-    distances: Distances, weights: NDArray[np.number], k: int, start: Iterable[int] = ()
+    distances: Distances,
+    weights: NDArray[np.number],
+    k: int,
+    start: Iterable[int] = (),
+    kicks: int = 0,
 ) -> Indices:
     """`k` columns such that no swap for another lowers the weighted loss over the rows.
 
     Columns are added greedily to those of `start` (PAM's BUILD); then the best swap is made until
-    none is left.
+    none is left. Each of the `kicks` then forces a few bad swaps and descends again, which can
+    reach a better optimum that no single swap leads to.
     """
-    chosen, weights = list(start), np.asarray(weights, np.float64)
-    to_medoids = np.full((len(distances), k), np.inf, np.float32)
-    to_medoids[:, : len(chosen)] = distances[:, chosen]
-    standing = Standing.among(to_medoids)
-    prices = np.zeros((k + 1, distances.shape[1]))
-    add_prices(distances, weights, *standing, prices)
-    while True:
-        if len(chosen) < k:
+    best = _Search.of(distances, np.asarray(weights, np.float64), k, list(start))
+    best.descend()
+    rng, size = np.random.default_rng(0), min(_KICKED, k, distances.shape[1] - k)
+    for _ in range(kicks if k > 1 and size else 0):
+        trial = best.copy()
+        free = np.setdiff1d(np.arange(distances.shape[1]), best.chosen)
+        for medoid, column in zip(
+            *(rng.choice(n, size, replace=False) for n in (k, free)), strict=True
+        ):
+            trial.put(int(medoid), int(column))
+        trial.descend()
+        if _is_gain(trial.loss, best.loss):
+            best = trial
+    return np.array(best.chosen, np.int64)
+
+
+def _is_gain(new_loss: float, loss: float) -> bool:
+    return loss > 0 and new_loss < loss * (1 - _LEAST_GAIN)
+
+
+class _Search(NamedTuple):
+    """Medoids among the columns of `distances`, with the prices of all swaps kept up to date."""
+
+    distances: Distances
+    weights: Floats
+    chosen: list[int]
+    to_medoids: Distances
+    standing: Standing
+    prices: Floats
+
+    @classmethod
+    def of(cls, distances: Distances, weights: Floats, k: int, chosen: list[int]) -> "_Search":
+        to_medoids = np.full((len(distances), k), np.inf, np.float32)
+        to_medoids[:, : len(chosen)] = distances[:, chosen]
+        standing, prices = Standing.among(to_medoids), np.zeros((k + 1, distances.shape[1]))
+        add_prices(distances, weights, *standing, prices)
+        search = cls(distances, weights, chosen, to_medoids, standing, prices)
+        while len(chosen) < k:
             added = prices[-1].copy()
             added[chosen] = np.inf
-            medoid, column = len(chosen), int(added.argmin())
-            chosen.append(column)
-        else:
-            losses = prices[:-1] + prices[-1]
-            losses[:, chosen] = np.inf
+            chosen.append(-1)
+            search.put(len(chosen) - 1, int(added.argmin()))
+        return search
+
+    @property
+    def loss(self) -> float:
+        return float(self.prices[-1, self.chosen[0]])  # adding a medoid again changes nothing
+
+    def copy(self) -> "_Search":
+        return _Search(self.distances, self.weights, *deepcopy(self[2:]))
+
+    def put(self, medoid: int, column: int) -> None:
+        self.chosen[medoid] = column
+        state = self.to_medoids, *self.standing, self.prices
+        _replace(self.distances, self.weights, medoid, column, *state)
+
+    def descend(self) -> None:
+        while True:
+            losses = self.prices[:-1] + self.prices[-1]
+            losses[:, self.chosen] = np.inf
             medoid, column = divmod(int(losses.argmin()), losses.shape[1])
-            loss = prices[-1, chosen[0]]  # adding a medoid again changes nothing
-            if not losses[medoid, column] < loss - _LEAST_GAIN * abs(loss) or loss <= 0:
-                return np.array(chosen, np.int64)
-            chosen[medoid] = column
-        _replace(distances, weights, medoid, column, to_medoids, *standing, prices)
+            if not _is_gain(losses[medoid, column], self.loss):
+                return
+            self.put(medoid, column)
 
 
 @inner
