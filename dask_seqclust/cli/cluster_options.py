@@ -43,7 +43,9 @@ def cluster_options(command: Callable[..., None]) -> Callable[..., None]:
         from dask_seqclust.cli import head_start
         from dask_seqclust.runtime.signals import unwind_on_termination
 
-        name = " ".join(click.get_current_context().command_path.split()[-2:])
+        context = click.get_current_context()
+        group = context.parent.info_name if context.parent and context.parent.parent else None
+        name = " ".join(filter(None, (group, context.info_name))).removeprefix("seqclust ")
         head_start.begin(name, local=scheduler is None and cluster is None)
 
         @contextmanager

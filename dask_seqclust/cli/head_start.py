@@ -10,10 +10,11 @@ from importlib import import_module
 from dask_seqclust.runtime import forkserver
 
 # What local workers need for each group of commands, as far as it is safe to import before a fork.
-WORKER_MODULES = {
+WORKER_MODULES: dict[str, tuple[str, ...]] = {
     "sessions": ("dask_seqclust.sessions.estimator", "numba.np.arraymath"),
     "snippets": ("scipy.sparse",),
 }
+WORKER_MODULES["demo"] = (*WORKER_MODULES["sessions"], *WORKER_MODULES["snippets"])
 _COMMANDS_WITH_REPORTS = {
     "demo",
     "sessions cluster",

@@ -37,7 +37,7 @@ def two_cores(data: Path) -> None:
     for workers in (1, 2):
         with warm_cluster(workers):
             model.fit(sessions[:8000])
-            times.append(seconds(partial(model.fit, sessions), repeats=1))
+            times.append(seconds(partial(model.fit, sessions), repeats=2))
     row = table("Exact, 60,000 distinct sessions", "1 worker, s", "2 workers, s", "Ratio", "Target")
     row(*times, times[0] / times[1], 1.8)
 

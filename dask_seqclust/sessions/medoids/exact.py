@@ -15,7 +15,7 @@ from dask_seqclust.sessions.matrix.build import Pair, Panel, compute_panels
 from dask_seqclust.sessions.medoids.pricing import TILE, Offers, Points, price_counts
 from dask_seqclust.sessions.medoids.problem import Problem
 from dask_seqclust.sessions.medoids.sampled import sampled_search
-from dask_seqclust.sessions.medoids.sampling import draw
+from dask_seqclust.sessions.medoids.sampling import beginnings, draw
 from dask_seqclust.sessions.medoids.swaps import find_medoids
 from dask_seqclust.sessions.ragged import Floats, Indices, Ragged
 
@@ -33,10 +33,8 @@ def exact_search(
     Such optima differ by some tenths of a percent, so the search begins at the best of several.
     """
     rows, weights = draw(problem.weights, max(_START_SAMPLE, 2 * k), rng)
-    beginnings = [
-        rng.choice(len(rows), k, replace=False) for _ in range(min(_RESTARTS, _POOL // k))
-    ]
-    arguments = problem.sessions.take(rows), weights, problem.measure, k, [[], *beginnings]
+    first = beginnings(len(rows), k, min(_RESTARTS, _POOL // k), rng)
+    arguments = problem.sessions.take(rows), weights, problem.measure, k, first
     meanwhile = keep([TaskGroup("start-medoids").call(_optima, *arguments)], wait=False)
     panels = compute_panels(problem.layout, problem.strips, problem.measure, store)
     starts = [rows[optimum] for optimum in gather(meanwhile)[0]]

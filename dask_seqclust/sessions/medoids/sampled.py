@@ -6,7 +6,7 @@ from dask_seqclust.runtime.tasks import TaskGroup, gather, publish
 from dask_seqclust.sessions.align.measures import Measure
 from dask_seqclust.sessions.medoids.pricing import TILE, Offers, Points, price_counts
 from dask_seqclust.sessions.medoids.problem import Problem, split
-from dask_seqclust.sessions.medoids.sampling import Sample, draw
+from dask_seqclust.sessions.medoids.sampling import Sample, beginnings, draw
 from dask_seqclust.sessions.ragged import Floats, Indices, Ragged
 
 # Sizes of the samples of sessions, in the order of their use.
@@ -15,6 +15,7 @@ FIRST, WIDE_SCREEN, SECOND, NARROW_SCREEN, LAST = 3_000, 2_000, 8_000, 12_000, 5
 MOST_CANDIDATES, LONG_LIST, SHORT_LIST = 50_000, 2_000, 400
 WIDE_SCREEN_CELLS = 5_000_000_000  # where sessions are long, fewer candidates enter
 _WIDE_SCREEN_A_CLUSTER = 60  # for few clusters, half the sample tells candidates apart
+_MOST_RESTARTS = 16
 
 
 def sampled_search(problem: Problem, k: int, rng: np.random.Generator) -> Indices:
@@ -24,7 +25,10 @@ def sampled_search(problem: Problem, k: int, rng: np.random.Generator) -> Indice
         return draw(problem.weights, size, rng)
 
     first = sample(max(FIRST, 2 * k))
-    medoids, _ = problem.best_among(first[0], k, [np.empty(0, np.int64)], first)
+    # With few clusters one poor optimum can cost a percent. A larger job can afford more tries.
+    restarts = min(_MOST_RESTARTS, int(np.clip(len(problem.sessions) / 1000, 40, 200)) // k)
+    starts = [first[0][start] for start in beginnings(len(first[0]), k, restarts, rng)]
+    medoids, _ = problem.best_among(first[0], k, starts, first)
     if len(problem.sessions) <= FIRST:
         return medoids
     wide = sample(min(WIDE_SCREEN, max(WIDE_SCREEN // 2, _WIDE_SCREEN_A_CLUSTER * k)))

@@ -28,3 +28,8 @@ def draw(weights: NDArray[np.number], size: int, rng: np.random.Generator) -> Sa
     drawn = light[np.searchsorted(np.cumsum(weights[light]), marks).clip(max=len(light) - 1)]
     rows = np.union1d(certain, drawn)
     return rows, np.maximum(weights[rows], step)
+
+
+def beginnings(size: int, k: int, restarts: int, rng: np.random.Generator) -> list[Indices]:
+    """Where searches among `size` sessions start: from nothing, and from random medoids."""
+    return [np.empty(0, np.int64), *(rng.choice(size, k, replace=False) for _ in range(restarts))]
