@@ -49,9 +49,9 @@ def expected_seconds(problem: Problem, exact: bool, threads: int) -> float:
     layout, sessions = problem.layout, len(problem.sessions)
     mean_length = max(1.0, float(layout.lengths.mean()))
     rng = np.random.default_rng(0)
-    probe = problem.sessions.take(
-        draw(np.ones(sessions), int(2 + _PROBE_PAGES / mean_length), rng)[0]
-    )
+    # The longest would fill few lanes in so small a sample, and make every cell look dear.
+    usual = np.ones(sessions - sessions // 100)
+    probe = problem.sessions.take(draw(usual, int(2 + _PROBE_PAGES / mean_length), rng)[0])
     [seconds_a_cell] = gather([TaskGroup("time-kernel").call(_time_a_cell, probe, problem.measure)])
 
     seconds = 0.0
