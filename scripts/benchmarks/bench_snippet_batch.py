@@ -43,8 +43,8 @@ def main() -> None:
     data = data_folder()
     title = f"A batch of queries with {RESULTS_A_QUERY} results each"
     row = table(title, "Queries", "Through", "1 worker, s", "2 workers, s", "Speed-up", "Target")
-    for name, timed, size in [("Python", in_python, 200), ("command line", by_command, 1_000)]:
-        for count in (size, 10 * size):
+    for name, timed in [("Python", in_python), ("command line", by_command)]:
+        for count in (1_000, 10_000):
             frame = batch_of(count, data)
             one, two = timed(frame, 1), timed(frame, 2)
             row(f"{count:,}", name, one, two, one / two, "1.7" if count == 10_000 else "")
