@@ -32,7 +32,7 @@ class Sequences:
     separator: str
     header_lines: int = 0
     names: Mapping[str, str] = field(default_factory=dict, repr=False)
-    first_step: int | None = None  # in a table with a column for each step
+    steps: tuple[int, ...] = ()  # their columns, in a table with one for each
 
     @classmethod
     def sniff(cls, lines: pl.Series) -> "Sequences":
@@ -78,8 +78,9 @@ class Sequences:
         else:
             page = r"[^\s,]+" if "commas" in self.separator else r"\S+"
             pages = lines.str.extract_all(page)
-        if self.first_step is not None:  # R and pandas fill short rows with these
-            pages = pages.list.slice(self.first_step).list.filter(~item.is_in(["NA", "NaN"]))
+        if self.steps:  # R and pandas fill short rows with these
+            pages = pages.list.gather(list(self.steps), null_on_oob=True)
+            pages = pages.list.filter(~item.is_in(["NA", "NaN"]))
         if self.separator == "spmf":  # -1 ends an itemset, -2 the sequence, and <n> is a time
             pages = pages.list.filter(~item.str.contains("^(-[12]|<[0-9]+>)$"))
         if self.names:

@@ -12,6 +12,8 @@ JOURNEYS = [["a", "b", "c"], ["a", "a"]]
         ('"","V1","V2","V3"\n"1","a","b","c"\n"2","a","a",NA\n', JOURNEYS),
         ("User ID;sex;2019;2020;2021\nu;f;a;b;c\nv;m;a;a;\n", JOURNEYS),
         ("# export\nstep_01\tstep_02\tstep_03\na\tb\tc\na\ta\t\n", JOURNEYS),
+        ("Journeys\nid,T1,T2,T3,Remarks,\n1,a,b,c,good,\n2,a,a\n", JOURNEYS),
+        ("sep=;\nT3;T2;T1;id\nc;b;a;1\n;a;a;2\n", JOURNEYS),
         ("p1,p2,p3\np4,p5\n", [["p1", "p2", "p3"], ["p4", "p5"]]),
         ("1,2,3\n4,5\n", [["1", "2", "3"], ["4", "5"]]),
         ("t1,t2\nt1,t3,t2\n", [["t1", "t2"], ["t1", "t3", "t2"]]),
