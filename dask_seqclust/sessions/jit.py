@@ -22,10 +22,17 @@ _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrap
 
 
 def inner(function: Function) -> Function:
-    """Compile a function that only kernels call."""
-    return cast(
-        Function, numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function)
-    )
+    """Compile a function that only kernels call, and copy it into them."""
+    return _for_kernels(function, forceinline=True)
+
+
+def called(function: Function) -> Function:
+    """Like `inner`, without the copying."""
+    return _for_kernels(function, forceinline=False)
+
+
+def _for_kernels(function: Function, **options: bool) -> Function:
+    return cast(Function, numba.njit(no_cpython_wrapper=True, **options, **_OPTIONS)(function))
 
 
 class Kernel:

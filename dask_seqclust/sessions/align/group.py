@@ -11,12 +11,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dask_seqclust.sessions.align import vectors as v
-from dask_seqclust.sessions.jit import inner
+from dask_seqclust.sessions.jit import called, inner
 
 LANES = v.BYTES
 ABSENT = 0  # the place of the masks of all zeros, for a page that no lane holds
 _UNMADE = -1
 _CACHE_BYTES = 1 << 23
+_OVERRUN = 2 * LANES  # a row reads the masks of the column after its last
 
 
 class Group(NamedTuple):
@@ -37,7 +38,7 @@ def empty_group(longest: int, page_count: int) -> Group:
     return Group(
         lengths=np.zeros(LANES, np.int64),
         pages=np.empty(slot, np.int32),
-        masks=_aligned(cache).view(np.int8),
+        masks=_aligned(cache + _OVERRUN).view(np.int8),
         places=np.zeros(page_count, np.int32),
         owners=np.empty(cache // LANES, np.int32),
         state=np.array([LANES, 0, 0], np.int64),
@@ -69,26 +70,37 @@ def fill_group(group: Group, codes: NDArray[np.int32], offsets: NDArray[np.int64
             page = codes[offsets[lane] + column]
             group.pages[column * LANES + lane] = page
             group.places[page] = _UNMADE
-    group.state[0], group.state[1], group.state[2] = slot, len(group.masks) // slot - 1, 0
+    group.state[0], group.state[1], group.state[2] = (
+        slot,
+        (len(group.masks) - _OVERRUN) // slot - 1,
+        0,
+    )
 
 
 @inner
 def masks_of(group: Group, page: int) -> int:
     """Where in `group.masks` this page's slot starts. It holds until the next call."""
-    if group.places[page] == _UNMADE:
-        size, slots, made = group.state[0], group.state[1], group.state[2]
-        slot = made % slots + 1
-        if made >= slots:
-            group.places[group.owners[slot]] = _UNMADE
-        group.owners[slot], group.places[page], group.state[2] = page, slot * size, made + 1
-        anywhere = v.zeros8(0)
-        for at in range(0, size - LANES, LANES):
-            lanes = v.where_equal(group.pages, at, page)
-            v.store(lanes, group.masks, slot * size + LANES + at)
-            anywhere = v.maximum(anywhere, lanes)
-            v.keep_rolled(lanes)
-        v.store(anywhere, group.masks, slot * size)
-    return group.places[page]  # type: ignore[no-any-return]
+    place: int = v.element(group.places, page)
+    return place if place != _UNMADE else _make_masks(group, page)
+
+
+@called
+def _make_masks(group: Group, page: int) -> int:
+    v.keep_apart(0)
+    size, slots, made = group.state[0], group.state[1], group.state[2]
+    slot = made % slots + 1
+    if made >= slots:
+        group.places[group.owners[slot]] = _UNMADE
+    place: int = slot * size
+    group.owners[slot], group.places[page], group.state[2] = page, place, made + 1
+    anywhere = v.zeros8(0)
+    for at in range(0, size - LANES, LANES):
+        lanes = v.where_equal(group.pages, at, page)
+        v.store(lanes, group.masks, place + LANES + at)
+        anywhere = v.maximum(anywhere, lanes)
+        v.keep_rolled(lanes)
+    v.store(anywhere, group.masks, place)
+    return place
 
 
 @inner

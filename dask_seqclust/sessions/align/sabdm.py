@@ -29,12 +29,60 @@ class LocalScores(NamedTuple):
     border: int  # for each step along the border
 
 
+class _Steps(NamedTuple):
+    """The scores in every lane. The last two are for pass 2."""
+
+    gain: Any  # of a match, over the mismatch that every step on the diagonal then pays
+    mismatch: Any
+    gap: Any
+    alive: Any  # the least value whose score is above 0
+    at_best: Any  # the least value whose score is the lane's best
+
+
+class _Row(NamedTuple):
+    columns: int
+    masks: int  # where its page's slot starts
+    next_masks: int
+    first_gain: Any  # lanes have no negative numbers, so a match that leaves the border gains less
+
+
 @inner
-def _best_move(diagonal: Any, side: Any, mismatch: Any, gap: Any, same_penalty: Any) -> Any:
-    """`diagonal` has already gained `match + mismatch` where the pages match."""
+def _best_move(diagonal: Any, up: Any, left: Any, steps: _Steps, same_penalty: Any) -> Any:
     if same_penalty is None:
-        return v.maximum(v.less_to_zero(diagonal, mismatch), v.less_to_zero(side, gap))
-    return v.less_to_zero(v.maximum(diagonal, side), gap)
+        gapped = v.less_to_zero(v.maximum(up, left), steps.gap)
+        return v.maximum(v.less_to_zero(diagonal, steps.mismatch), gapped)
+    return v.less_to_zero(v.maximum(v.maximum(diagonal, up), left), steps.gap)
+
+
+@inner
+def _fill_row(
+    result: Any, group: Group, row: _Row, steps: _Steps, same_penalty: Any, radix: Any, fade: Any
+) -> Any:
+    """Replace the row in `group.cells` by the next. The top row's gain has a `fade` a column."""
+    cells, masks, gain = group.cells, group.masks, steps.gain
+    left = chained = zero = v.full(result, 0)
+    diagonal = v.masked(row.first_gain, v.load_lanes(zero, masks, row.masks + LANES))
+    for column in range(row.columns):
+        v.keep_rolled(zero)
+        at = column * (LANES if radix is None else 2 * LANES)
+        up = v.load(zero, cells, at) if fade is None else zero
+        left = _best_move(diagonal, up, left, steps, same_penalty)
+        if radix is None:
+            result = v.maximum(result, left)
+            v.prefetch(masks, row.next_masks + LANES + at)  # a rare page's have left the cache
+        else:
+            if fade is None:
+                chained = v.maximum(chained, v.load(zero, cells, at + LANES))
+            ended = v.less_to_zero(left, steps.at_best)
+            left = v.replace_below(left, steps.alive, chained)
+            result = chained = v.maximum(chained, ended)
+            v.store(chained, cells, at + LANES)
+        v.store(left, cells, at)
+        if fade is not None:
+            gain = v.less_to_zero(gain, fade)
+        matches = v.load_lanes(zero, masks, row.masks + (column + 2) * LANES)
+        diagonal = v.add(up, v.masked(gain, matches))
+    return result
 
 
 @inner
@@ -50,42 +98,26 @@ def _align(
     radix: Any,
 ) -> Any:
     """One vector of lanes, from `lane` on: `best` if `radix` is None, and otherwise the counts."""
-    unit, tally, stride = 1, 0, LANES
+    unit, tally, alive, at_best = 1, 0, zero, zero
     if radix is not None:
-        unit, tally, stride = radix, 1, 2 * LANES
-        alive = v.full(zero, unit)
+        unit, tally, alive = radix, 1, v.full(zero, radix)
         best = v.maximum(v.load_lanes(zero, group.best, lane), v.full(zero, 1))
         at_best = v.multiply(best, alive)
+    reward, border = (scores.match + scores.mismatch) * unit + tally, scores.border * unit
     mismatch, gap = v.full(zero, scores.mismatch * unit), v.full(zero, scores.gap * unit)
-    border = v.full(zero, scores.border * unit)
-    reward = (scores.match + scores.mismatch) * unit + tally
-    full_gain = v.full(zero, reward)
-    cells, masks, result = group.cells, group.masks, zero
-    for at in range(0, columns * stride, LANES):
-        v.store(zero, cells, at)
-        v.keep_rolled(zero)
+    steps = _Steps(v.full(zero, reward), mismatch, gap, alive, at_best)
 
-    for row in range(first_row, len(session)):
-        mask_at = masks_of(group, session[row]) + lane
-        # Lanes have no negative numbers. A match that leaves the border gains less instead.
-        gain = v.full(zero, max(0, reward - row * scores.border * unit))
-        diagonal = left = chained = zero
-        for column in range(columns):
-            v.keep_rolled(zero)
-            at, mask_at = column * stride, mask_at + LANES
-            up = v.load(zero, cells, at)
-            diagonal = v.add(diagonal, v.masked(gain, v.load_lanes(zero, masks, mask_at)))
-            left = _best_move(diagonal, v.maximum(up, left), mismatch, gap, same_penalty)
-            if radix is None:
-                result = v.maximum(result, left)
-            else:
-                before = v.maximum(chained, v.load(zero, cells, at + LANES))
-                result = chained = v.maximum(before, v.less_to_zero(left, at_best))
-                left = v.replace_below(left, alive, before)
-                v.store(chained, cells, at + LANES)
-            v.store(left, cells, at)
-            diagonal = up
-            gain = v.less_to_zero(gain, border) if row == 0 else full_gain
+    gain, last = v.full(zero, max(0, reward - first_row * border)), len(session) - 1
+    place = masks_of(group, v.element(session, first_row)) + lane
+    fade = v.full(zero, 0 if first_row else border)
+    row = _Row(columns, place, place, gain)
+    result = _fill_row(zero, group, row, steps, same_penalty, radix, fade)
+    for at in range(first_row + 1, len(session)):
+        gain = v.less_to_zero(gain, v.full(zero, border))
+        place = masks_of(group, v.element(session, at)) + lane
+        following = v.element(group.places, v.element(session, min(at + 1, last)))
+        row = _Row(columns, place, following, gain)
+        result = _fill_row(result, group, row, steps, same_penalty, radix, None)
     return result
 
 
@@ -123,7 +155,7 @@ def count_sabdm(
     narrow, first, stop = v.zeros8(0), len(session), 0
     shared, one = narrow, v.full(narrow, 1)
     for row in range(len(session)):
-        place = masks_of(group, session[row])
+        place = masks_of(group, v.element(session, row))
         shared = v.add_to_ceiling(shared, v.masked(one, v.load(narrow, group.masks, place)))
         first = min(first, len(session) if place == ABSENT else row)
         stop = stop if place == ABSENT else row + 1
@@ -135,8 +167,11 @@ def count_sabdm(
     # score within `headroom` of its ceiling, and `best` shows it.
     headroom = scores.match + max(scores.mismatch, scores.gap)
     best = _align(narrow, session, first, group, 0, columns, scores, same_penalty, None)
+    highest, most_shared = v.largest(best), v.largest(shared)
+    if most_shared == 1 and headroom <= 0xFF:  # usual on a site of many pages
+        write_counts(v.minimum(best, one), lanes, out, at)
+        return
     v.store_lanes(best, group.best, 0)
-    highest = v.largest(best)
     if highest + headroom > 0xFF:
         wide, highest = v.zeros32(0), 0
         for lane in range(0, lanes, v.lane_count(wide)):
@@ -146,14 +181,13 @@ def count_sabdm(
             highest = max(highest, v.largest(scored))
 
     # A count uses each column once, and each row whose page the lane holds once.
-    most_shared = v.largest(shared)
     radix = 1 + (columns if most_shared == 0xFF else min(columns, most_shared))
     ceiling = (max(highest, scores.match) + max(scores.mismatch, scores.gap) + 1) * radix
-    if ceiling <= 1 << 8:
+    if ceiling <= 1 << 8:  # wider lanes spare their top bit, for `replace_below`
         _count(narrow, session, first, group, lanes, scores, same_penalty, radix, out, at)
-    elif ceiling <= 1 << 16:
+    elif ceiling <= 1 << 15:
         _count(v.zeros16(0), session, first, group, lanes, scores, same_penalty, radix, out, at)
-    elif ceiling <= 1 << 32:
+    elif ceiling <= 1 << 31:
         _count(v.zeros32(0), session, first, group, lanes, scores, same_penalty, radix, out, at)
     else:
         _count(v.zeros64(0), session, first, group, lanes, scores, same_penalty, radix, out, at)

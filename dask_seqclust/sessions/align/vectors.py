@@ -60,9 +60,10 @@ def _llvm(bits: int, lanes: int) -> Any:
 
 def _call(builder: Any, name: str, returns: Any, *args: Any) -> Any:
     kind = args[0].type
-    full_name = f"llvm.{name}.v{kind.count}i{kind.element.width}"
+    suffix = f"v{kind.count}i{kind.element.width}" if isinstance(kind, ir.VectorType) else "p0"
     signature = ir.FunctionType(returns, [arg.type for arg in args])
-    return builder.call(cgutils.get_or_insert_function(builder.module, signature, full_name), args)
+    function = cgutils.get_or_insert_function(builder.module, signature, f"llvm.{name}.{suffix}")
+    return builder.call(function, args)
 
 
 def _resized(builder: Any, value: Any, kind: Any, widen: str = "zext") -> Any:
@@ -107,6 +108,7 @@ multiply = _operation()(lambda builder, a, b: builder.mul(a, b))
 shift_right = _operation()(lambda builder, a, b: builder.lshr(a, b))
 masked = _operation()(lambda builder, a, mask: builder.and_(a, mask))
 maximum = _operation()(lambda builder, a, b: _call(builder, "umax", a.type, a, b))
+minimum = _operation()(lambda builder, a, b: _call(builder, "umin", a.type, a, b))
 add_to_ceiling = _operation()(lambda builder, a, b: _call(builder, "uadd.sat", a.type, a, b))
 less_to_zero = _operation()(lambda builder, a, b: _call(builder, "usub.sat", a.type, a, b))
 lane_count = _operation(types.int64)(lambda _, like: ir.IntType(64)(like.type.count))
@@ -114,7 +116,18 @@ lane_count = _operation(types.int64)(lambda _, like: ir.IntType(64)(like.type.co
 
 @_operation()
 def replace_below(builder: Any, values: Any, floor: Any, substitutes: Any) -> Any:
-    return builder.select(builder.icmp_unsigned("<", values, floor), substitutes, values)
+    """For a `floor` in the lower half of the range. Lanes over 8 bits must all lie there.
+
+    AVX2 has no unsigned comparison, but it selects bytes by their top bit.
+    """
+    bits = values.type.element.width
+    if bits == 8:
+        lift = builder.sub(ir.Constant(values.type, 1 << 7), floor)
+        values_lifted = _call(builder, "uadd.sat", values.type, values, lift)
+        keep = builder.icmp_signed("<", values_lifted, ir.Constant(values.type, None))
+    else:
+        keep = builder.icmp_signed(">=", values, floor)
+    return builder.select(keep, values, substitutes)
 
 
 @_operation()
@@ -162,6 +175,26 @@ def store_lanes(builder: Any, values: Any, array: Any, at: Any) -> None:
     """A lane an element, cut to the element's width."""
     kind = ir.VectorType(array.type.pointee, values.type.count)
     _write(builder, array, at, _resized(builder, values, kind))
+
+
+@_operation(types.int64)
+def element(builder: Any, array: Any, at: Any) -> Any:
+    """`array[at]`, without the test for a negative position."""
+    return _resized(builder, _read(builder, array, at, array.type.pointee), ir.IntType(64), "sext")
+
+
+@_operation(types.none)
+def prefetch(builder: Any, array: Any, at: Any) -> None:
+    """Begin to fetch `array[at]`, which may be out of bounds, into the nearest cache."""
+    args = [builder.gep(array, [at]), *map(ir.IntType(32), (0, 3, 1))]
+    _call(builder, "prefetch", ir.VoidType(), *args)
+
+
+@_operation(types.none)
+def keep_apart(builder: Any, _: Any) -> None:
+    """Mark the function around this as seldom called, so that it takes no registers from loops."""
+    for attribute in ("cold", "noinline"):
+        builder.function.attributes.add(attribute)
 
 
 @_operation(types.none)
