@@ -1,5 +1,6 @@
 """The default cluster: worker processes on this machine that listen on loopback alone."""
 
+import gc
 import logging
 import os
 from collections.abc import Iterator
@@ -28,6 +29,7 @@ class _Worker(distributed.Worker):
         self._quiet = quiet_logs()
         self._quiet.__enter__()  # for the life of the process
         super().__init__(*args, **options)
+        gc.freeze()  # searching the imported modules for garbage would stall a task for 0.1 s
 
     async def close(self, *args: Any, **options: Any) -> Any:
         options["executor_wait"] = False

@@ -1,7 +1,9 @@
 """Runs named tasks on the caller's `Client`, or on Dask's local scheduler where there is none."""
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any
 from uuid import uuid4
 
@@ -10,7 +12,8 @@ from dask import threaded
 from dask.base import compute
 from dask.callbacks import Callback
 from dask.delayed import Delayed
-from dask.highlevelgraph import HighLevelGraph
+from dask.highlevelgraph import HighLevelGraph, MaterializedLayer
+from dask.local import get_sync
 from dask.system import CPU_COUNT
 from dask.task_spec import DataNode, List, Task, TaskRef
 
@@ -21,10 +24,21 @@ if TYPE_CHECKING:
 
 EVENT_TOPIC = "seqclust"
 OnDone = Callable[[int], None]
+_in_place = ContextVar("in_place", default=False)
+
+
+@contextmanager
+def in_place() -> Iterator[None]:
+    """Run tasks on this thread, so that one task can do a job that is written as many."""
+    token = _in_place.set(True)
+    try:
+        yield
+    finally:
+        _in_place.reset(token)
 
 
 def current_client() -> "Client | None":
-    if "distributed" not in sys.modules:  # no client can exist, and the import is slow
+    if _in_place.get() or "distributed" not in sys.modules:  # the import is slow
         return None
     from distributed import default_client
 
@@ -37,8 +51,21 @@ def current_client() -> "Client | None":
 
 def thread_count() -> int:
     """How many tasks can run at once."""
+    if _in_place.get():
+        return 1
     client = current_client()
     return max(1, sum(client.nthreads().values())) if client else int(CPU_COUNT)
+
+
+def even_shares(costs: Sequence[int]) -> list[str | None]:
+    """A worker for each of some tasks, so that the workers' costs come out about equal."""
+    client = current_client()
+    threads = client.nthreads() if client else {}
+    loads, chosen = dict.fromkeys(sorted(threads), 0.0), {}
+    for at in sorted(range(len(costs) if threads else 0), key=lambda at: -costs[at]):
+        worker = chosen[at] = min(loads, key=loads.__getitem__)
+        loads[worker] += costs[at] / threads[worker]
+    return [chosen.get(at) for at in range(len(costs))]
 
 
 def publish(kind: str, **fields: object) -> None:
@@ -57,10 +84,11 @@ class TaskGroup:
         self.name = f"{name}-{uuid4().hex}"
         self.size = 0
 
-    def call(self, function: Callable[..., Any], *args: Any) -> Delayed:
+    def call(self, function: Callable[..., Any], *args: Any, worker: str | None = None) -> Delayed:
         """A task for a module-level function. Arguments may be tasks, or lists of them.
 
         Unlike `dask.delayed`, this does not search or hash other arguments, which takes long.
+        `worker` is a wish: another takes the task if that one is gone.
         """
         inputs: list[Any] = []
 
@@ -75,9 +103,9 @@ class TaskGroup:
         key, layer = (self.name, self.size), f"{self.name}-{self.size}"
         self.size += 1
         task = Task(key, function, *map(linked, args))
-        return Delayed(
-            key, HighLevelGraph.from_collections(layer, {key: task}, inputs), layer=layer
-        )
+        wish = {"workers": [worker], "allow_other_workers": True} if worker else None
+        tasks = MaterializedLayer({key: task}, annotations=wish)
+        return Delayed(key, HighLevelGraph.from_collections(layer, tasks, inputs), layer=layer)
 
     def hold(self, value: Any) -> Delayed:
         """A task whose result is `value`."""
@@ -92,9 +120,13 @@ def _identity(value: Any) -> Any:
     return value
 
 
-def _local_scheduler() -> Any:
-    """Naming it spares Dask the import of `distributed`, in search of a client."""
-    return dask.config.get("scheduler", None) or threaded.get
+def _compute_locally(tasks: Sequence[Delayed], finished: Callable[..., None]) -> list[Any]:
+    # Naming the scheduler spares Dask the import of `distributed`, in search of a client.
+    scheduler = dask.config.get("scheduler", None) or threaded.get
+    if _in_place.get():
+        return list(compute(*tasks, optimize_graph=False, scheduler=get_sync, callbacks=[]))
+    with Callback(posttask=finished):
+        return list(compute(*tasks, optimize_graph=False, scheduler=scheduler))
 
 
 def _submit(client: "Client", tasks: Sequence[Delayed]) -> list[Delayed]:
@@ -125,8 +157,7 @@ def keep(
                     on_done(position[key])
 
         if client is None:
-            with Callback(posttask=finished):
-                values = compute(*tasks, optimize_graph=False, scheduler=_local_scheduler())
+            values = _compute_locally(tasks, finished)
             return [
                 Delayed(task.key, {task.key: DataNode(task.key, value)})
                 for task, value in zip(tasks, values, strict=True)
@@ -149,7 +180,7 @@ def gather(
     client = current_client()
     if client is None:
         tasks = keep(tasks, title, on_done) if title or on_done else tasks
-        return list(compute(*tasks, optimize_graph=False, scheduler=_local_scheduler()))
+        return _compute_locally(tasks, lambda *_: None)
 
     from distributed import futures_of
 

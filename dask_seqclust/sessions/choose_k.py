@@ -66,7 +66,7 @@ def choose_k(distinct: Ragged, weights: NDArray[np.number], measure: Measure, se
 
     sessions = int(sample.repeats.sum())
     top = min(LARGEST_K, len(sample), max(2, sessions // _LEAST_SESSIONS))
-    losses, silhouettes, merits, loose = _try_each_k(sample, measure, top)
+    losses, silhouettes, merits, loose = _try_each_k(sample, top)
     elbow = _elbow(losses, sample)
     faint = not elbow and merits.max() < WEAK_SILHOUETTE
     ks, least = np.arange(top + 1), _bend(losses[:-1]) if faint else elbow or 2
@@ -84,14 +84,14 @@ def choose_k(distinct: Ragged, weights: NDArray[np.number], measure: Measure, se
     return KChoice(k, _explain(k, least, elbow, price, losses), tried, *extent)
 
 
-def _try_each_k(sample: Sample, measure: Measure, top: int) -> _Curves:
+def _try_each_k(sample: Sample, top: int) -> _Curves:
     curves = _Curves(np.zeros(top + 2), *np.zeros((3, top + 1)))
     medoids = np.empty(0, np.int64)
     for k in range(1, min(top + 1, len(sample)) + 1):
-        medoids = find_medoids(sample.distances, sample.weights, k, medoids)
+        medoids = find_medoids(sample.table, sample.weights, k, medoids)
         curves.losses[k] = np.average(sample.distances[medoids].min(0), weights=sample.weights)
         if 2 <= k <= top:
-            clusters = Partition(sample, sample.nearest(medoids, measure), k)
+            clusters = Partition(sample, sample.nearest(medoids), k)
             merits = clusters.silhouettes(with_repeats=False)
             curves.silhouettes[k] = clusters.mean(clusters.silhouettes())
             curves.merits[k] = np.average(merits, weights=sample.weights)

@@ -40,9 +40,9 @@ def round_cost(layout: Layout, k: int) -> Round:
 
 
 def sampled_bytes(sessions: int) -> int:
-    """The largest table of the sampled search, as counts and as distances."""
-    first = min(sessions, sampled.FIRST) ** 2
-    return 5 * max(first, min(sessions, sampled.LAST) * sampled.SHORT_LIST)
+    """The largest table of the sampled search, in its parts and joined."""
+    first, last = min(sessions, sampled.FIRST) ** 2, sampled.PASSES[-1]
+    return 2 * max(first, min(sessions, last.swapped_on) * min(sessions, last.candidates))
 
 
 def expected_seconds(problem: Problem, exact: bool, threads: int) -> float:
@@ -67,13 +67,13 @@ def expected_seconds(problem: Problem, exact: bool, threads: int) -> float:
 
 
 def _sampled_cells(sessions: int, mean_length: float) -> float:
-    first = min(sessions, sampled.FIRST) ** 2 * mean_length**2
-    if sessions <= sampled.FIRST:
-        return first
-    wide = sampled.WIDE_SCREEN * min(sessions, sampled.MOST_CANDIDATES) * mean_length**2
-    later = sampled.LONG_LIST * (sampled.SECOND + sampled.NARROW_SCREEN)
-    later += sampled.SHORT_LIST * min(sessions, sampled.LAST)
-    return first + min(wide, sampled.WIDE_SCREEN_CELLS) + later * mean_length**2
+    tables = [(sampled.FIRST, sampled.FIRST)]
+    if sessions > sampled.FIRST:
+        entering, pool = sampled.pool_sizes(mean_length)
+        tables.append((sampled.WIDE_SCREEN, entering))
+        for step in sampled.PASSES:
+            tables += [(step.screened_on, pool), (step.swapped_on, step.candidates)]
+    return float(np.minimum(tables, sessions).prod(axis=1).sum()) * mean_length**2
 
 
 def _time_a_cell(sessions: Ragged, measure: Measure) -> float:

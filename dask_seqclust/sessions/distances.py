@@ -48,9 +48,9 @@ def distance_matrix(
     sessions: Sessions, measure: Measure, store: str | None, streamed: bool = False
 ) -> da.Array:
     """If `streamed`, the pairs are aligned now, and chunks then come cheaply one by one."""
-    layout, send = Layout.of(sessions.distinct.lengths), TaskGroup("send-sessions")
-    shards = [send.hold(sessions.distinct.slice(*strip)) for strip in layout.strips]
-    strips = strip_tasks(layout, block_tasks(layout, shards, measure, open_store(store)))
+    layout = Layout.of(sessions.distinct.lengths)
+    sent = TaskGroup("send-sessions").hold(sessions.distinct)
+    strips = strip_tasks(layout, block_tasks(layout, sent, measure, open_store(store)))
     if streamed:
         strips = keep(strips, "Aligning")
     return assemble(layout, strips, sessions.rows, measure.normalised, streamed)

@@ -11,7 +11,7 @@ from dask_seqclust.runtime.tasks import thread_count
 from dask_seqclust.sessions import cost
 from dask_seqclust.sessions.matrix.layout import Layout, alignment_cells
 from dask_seqclust.sessions.medoids.problem import Problem
-from dask_seqclust.sessions.medoids.swaps import add_prices
+from dask_seqclust.sessions.medoids.swaps import rerank
 
 SEARCHES = ("auto", "exact", "sample")
 # `auto` is exact up to both of these: some seconds on a laptop.
@@ -76,5 +76,5 @@ def check_room(layout: Layout, advice: str, copies: int = 1) -> None:
 
 
 def announce_compilation() -> None:
-    if not add_prices.is_cached:
+    if not rerank.is_cached:
         progress.say("Compiling the kernels for this machine. This happens once.")

@@ -72,7 +72,7 @@ def measure_quality(
     first, second = np.partition(to_medoids.astype(np.float64), 1)[:, :2].T
     together = Partition(sample, clusters.labels.clip(max=0), 1)
     thinned = sample.thin(max(_RECLUSTERED_SIZE, 2 * k), rng)
-    stabilities = _stabilities(thinned, labels[thinned.rows], k, measure, rng)
+    stabilities = _stabilities(thinned, labels[thinned.rows], k, rng)
     shuffled = max(_shuffled_silhouette(distinct, sample, k, measure, rng) for _ in range(SHUFFLES))
     weak, reason = _verdict(clusters.mean(widths), shuffled, sample.repeats.sum())
     return Quality(
@@ -94,18 +94,15 @@ def _plain(value: float) -> float | None:
     return None if np.isnan(value) else round(float(value), 9)
 
 
-def _stabilities(
-    sample: Sample, labels: Indices, k: int, measure: Measure, rng: np.random.Generator
-) -> Floats:
+def _stabilities(sample: Sample, labels: Indices, k: int, rng: np.random.Generator) -> Floats:
     """Each cluster's mean overlap with its best match when a bootstrap is clustered afresh."""
     overlaps = []
     for _ in range(RESAMPLES):
         weights = sample.weights * rng.poisson(sample.repeats) / sample.repeats
         drawn = np.flatnonzero(weights) if weights.any() else np.arange(len(sample))
-        distances = sample.distances[drawn].take(drawn, axis=1)
-        medoids = drawn[find_medoids(distances, weights[drawn], min(k, len(drawn)))]
+        medoids = drawn[find_medoids(sample.table.among(drawn), weights[drawn], min(k, len(drawn)))]
         both = np.zeros((k + 1, k + 1))
-        np.add.at(both, (labels + 1, sample.nearest(medoids, measure) + 1), sample.weights)
+        np.add.at(both, (labels + 1, sample.nearest(medoids) + 1), sample.weights)
         either = both.sum(axis=0) + both.sum(axis=1, keepdims=True) - both
         overlaps.append((both / np.where(both > 0, either, 1))[1:, 1:].max(axis=1))
     return np.where(np.isin(np.arange(k), labels), np.mean(overlaps, axis=0), np.nan)
@@ -126,8 +123,8 @@ def _shuffled_silhouette(
         dealt = dealt.take(np.flatnonzero(~dealt.on_one_page))
     firsts, places = dealt.distinct()
     chance = Sample.of(dealt.take(firsts), np.bincount(places), measure, _RECLUSTERED_SIZE, rng)
-    medoids = find_medoids(chance.distances, chance.weights, min(k, len(chance)))
-    clusters = Partition(chance, chance.nearest(medoids, measure), k)
+    medoids = find_medoids(chance.table, chance.weights, min(k, len(chance)))
+    clusters = Partition(chance, chance.nearest(medoids), k)
     return clusters.mean(clusters.silhouettes())
 
 

@@ -1,11 +1,12 @@
 """A sample of sessions small enough to compare in full, and the silhouettes of its clusters."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
-from dask_seqclust.sessions.align.counts import Distances
+from dask_seqclust.sessions.align.counts import Distances, Table
 from dask_seqclust.sessions.align.measures import Measure
 from dask_seqclust.sessions.medoids.sampling import draw
 from dask_seqclust.sessions.ragged import Floats, Indices, Ragged
@@ -26,8 +27,7 @@ class Sample:
     rows: Indices
     weights: Floats
     repeats: Floats  # how often each really occurs, where `weights` is what it stands for
-    lengths: Indices
-    distances: Distances
+    table: Table
 
     @classmethod
     def of(
@@ -51,21 +51,23 @@ class Sample:
             rows, stands_for = _draw_by_stratum(weights * (lengths <= longest), strata, size, rng)
         sessions = distinct.take(rows)
         repeats = np.maximum(weights[rows], 1)
-        return cls(rows, stands_for, repeats, lengths[rows], measure.distances(sessions, sessions))
+        return cls(rows, stands_for, repeats, measure.table(sessions, sessions))
 
     def __len__(self) -> int:
         return len(self.rows)
 
+    @cached_property
+    def distances(self) -> Distances:
+        return self.table.distances()
+
     def thin(self, size: int, rng: np.random.Generator) -> "Sample":
         kept, weights = draw(self.weights, size, rng)
-        distances = self.distances[kept].take(kept, axis=1)
-        return Sample(self.rows[kept], weights, self.repeats[kept], self.lengths[kept], distances)
+        return Sample(self.rows[kept], weights, self.repeats[kept], self.table.among(kept))
 
-    def nearest(self, medoids: Indices, measure: Measure) -> Indices:
+    def nearest(self, medoids: Indices) -> Indices:
         """Each session's cluster, given the medoids' positions in this sample."""
         to_medoids = self.distances[medoids]
-        nothing_shared = 1 if measure.normalised else self.lengths[medoids, None] + self.lengths
-        outlier = np.all(to_medoids >= np.maximum(nothing_shared, 1), axis=0)
+        outlier = ~self.table.counts[medoids].any(axis=0) & to_medoids.all(axis=0)
         return np.where(outlier, -1, to_medoids.argmin(axis=0))
 
 

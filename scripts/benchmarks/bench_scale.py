@@ -50,15 +50,15 @@ def sampled_loss(data: Path) -> None:
     for name in FILES:
         sessions = as_sessions(load(data, name))
         problem = sc.SessionKMedoids().plan(sessions).problem
-        panels = compute_panels(problem.layout, problem.strips, problem.measure, None)
+        panels = compute_panels(problem.layout, problem.shared, problem.measure, None)
         for k in (10, 20, 50):
             fits = [
                 sc.SessionKMedoids(k, search="sample", random_state=s).fit(sessions)
                 for s in range(5)
             ]
             start = sessions.rows[min(fits, key=lambda fit: fit.inertia_).medoid_indices_]
-            medoids = swap_until_none(problem, panels, np.sort(start), start)
-            exact = problem.best_among(medoids, k, [medoids])[1]
+            medoids = swap_until_none(problem, panels, problem.best_among(start, k, [start]), start)
+            exact = problem.best_among(medoids, k, [medoids]).loss
             excess = [100 * (fit.inertia_ / exact - 1) for fit in fits]
             row(name, k, f"{exact:,.1f}", float(np.mean(excess)), max(excess))
 

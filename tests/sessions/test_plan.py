@@ -12,7 +12,8 @@ from dask_seqclust.sessions.collection import Sessions, as_sessions
 from dask_seqclust.sessions.cost import round_cost
 from dask_seqclust.sessions.matrix.build import block_tasks, compute_panels, panel_tasks
 from dask_seqclust.sessions.medoids.exact import round_tasks
-from dask_seqclust.sessions.medoids.problem import Problem
+from dask_seqclust.sessions.medoids.problem import Optimum, Problem
+from dask_seqclust.sessions.medoids.swaps import Standing
 from dask_seqclust.sessions.ragged import Ragged
 from tests import naive
 
@@ -26,27 +27,28 @@ def made_up(count, longest):
 def test_a_round_for_a_million_sessions_on_100_threads():
     """Sessions this short make the smallest matrix, beside which the traffic looks largest."""
     problem, k = Problem(made_up(1_000_000, 15), np.ones(1_000_000), Measure()), 20
-    layout, send = problem.layout, TaskGroup("send-sessions")
-    strips = vars(problem)["strips"] = [send.hold(None) for _ in layout.strips]
-    panels = panel_tasks(layout, block_tasks(layout, strips, Measure(), None))
+    layout, sessions = problem.layout, TaskGroup("send-sessions").hold(None)
+    panels = panel_tasks(layout, block_tasks(layout, sessions, Measure(), None))
     kept = {pair: Delayed(task.key, {task.key: None}) for pair, task in panels.items()}
-    graph = HighLevelGraph.merge(*(task.dask for task in round_tasks(problem, kept, np.arange(k))))
-    in_the_sweep = len(graph) - len(strips) - len(panels)
+    start = Optimum(np.arange(k), 0, Standing.among(np.zeros((1_000_000, 1), np.float32)))
+    graph = HighLevelGraph.merge(*(task.dask for task in round_tasks(problem, kept, start)))
+    in_the_sweep = len(graph) - len(panels)
     cost = round_cost(layout, k)
-    assert in_the_sweep + len(strips) + 1 == cost.tasks <= 20 * 100
+    assert in_the_sweep + len(layout.strips) + 1 == cost.tasks <= 20 * 100
     assert cost.moved_bytes < 0.01 * layout.nbytes
 
 
 def test_the_model_gives_the_bytes_of_a_real_matrix_and_round(client):
     sessions = as_sessions(naive.random_sessions(0, 9000, pages=20, longest=24))
     problem = Problem(sessions.distinct, sessions.weights.astype(float), Measure())
-    panels = compute_panels(problem.layout, problem.strips, Measure(), None)
+    panels = compute_panels(problem.layout, problem.shared, Measure(), None)
     stored = sum(
         sizeof(block) for panel in gather(list(panels.values())) for block in panel.values()
     )
     assert stored == pytest.approx(problem.layout.nbytes, rel=0.001)
+    start = problem.best_among(np.arange(20), 20, [np.arange(20)])
     with get_task_stream() as stream:
-        gather(round_tasks(problem, panels, np.arange(20)))
+        gather(round_tasks(problem, panels, start))
     made = sum(task["nbytes"] for task in stream.data if "sweep-panel" in str(task["key"]))
     assert made == round_cost(problem.layout, 20).price_bytes
 

@@ -18,7 +18,9 @@ class Clustered:
         self.sessions, self.measure = as_sessions(sessions), Measure(metric)
         distinct = self.sessions.distinct
         self.distances = self.measure.distances(distinct, distinct)
-        self.medoids = find_medoids(self.distances, self.sessions.weights, k)
+        self.medoids = find_medoids(
+            self.measure.table(distinct, distinct), self.sessions.weights, k
+        )
         shares_pages = self.measure.counts(distinct, distinct)[self.medoids].any(axis=0)
         self.labels = np.where(shares_pages, self.distances[self.medoids].argmin(axis=0), -1)
 

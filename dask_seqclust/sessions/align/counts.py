@@ -4,7 +4,7 @@ Every measure gives a pair a whole number no larger than its shorter session. Th
 stored and moved: it is a quarter or an eighth the size of a distance.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +15,35 @@ from dask_seqclust.sessions.jit import inner, kernel
 Counts = NDArray[Any]  # uint8, or uint32 where both sessions can be over 255 pages long
 Distances = NDArray[np.float32]
 Space = NDArray[np.uint8]
+
+
+class Table(NamedTuple):
+    """Counts, with what it takes to read them as distances."""
+
+    counts: Counts
+    lengths: Distances
+    column_lengths: Distances
+    normalised: bool
+
+    @classmethod
+    def of(cls, counts: Counts, lengths: Any, column_lengths: Any, normalised: bool) -> "Table":
+        return cls(
+            counts, lengths.astype(np.float32), column_lengths.astype(np.float32), normalised
+        )
+
+    def distances(self) -> Distances:
+        out = np.empty(self.counts.shape, np.float32)
+        _fill_distances(*self, out)
+        return out
+
+    def columns(self, columns: Any) -> "Table":
+        counts = self.counts.take(columns, axis=1)
+        return Table(counts, self.lengths, self.column_lengths[columns], self.normalised)
+
+    def among(self, sessions: Any) -> "Table":
+        """Some rows of a square table, and the same columns."""
+        rows = self._replace(counts=self.counts[sessions], lengths=self.lengths[sessions])
+        return rows.columns(sessions)
 
 
 def shaped(shape: tuple[int, ...], dtype: Any, space: Space | None) -> Counts:
@@ -45,21 +74,24 @@ def _transpose(counts: Counts, out: Counts) -> None:
 
 
 @inner
+def distance_of(count: int, length: np.float32, other: np.float32, normalised: bool) -> np.float32:
+    """Whole numbers are divided once, so equal fractions stay equal."""
+    shared, longer = np.float32(count), other if other > length else length
+    if normalised:
+        return (longer - shared) / (longer if longer > 1 else np.float32(1))
+    return length + other - shared - shared
+
+
+@inner
 def row_distances(
     counts: Counts, length: np.float32, lengths: Distances, normalised: bool, out: Distances
 ) -> None:
-    """One session's distances. Whole numbers are divided once, so equal fractions stay equal."""
     for at in range(len(counts)):
-        count, other = np.float32(counts[at]), lengths[at]
-        longer = other if other > length else length
-        if normalised:
-            out[at] = (longer - count) / (longer if longer > 1 else np.float32(1))
-        else:
-            out[at] = length + other - count - count
+        out[at] = distance_of(counts[at], length, lengths[at], normalised)
 
 
 @kernel("out")
-def fill_distances(
+def _fill_distances(
     counts: Counts, lengths: Distances, column_lengths: Distances, normalised: bool, out: Distances
 ) -> None:
     for row in range(len(counts)):

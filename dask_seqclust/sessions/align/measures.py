@@ -10,16 +10,14 @@ from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from dask_seqclust.errors import InputError
-from dask_seqclust.sessions.align.counts import Counts, Distances, fill_distances
+from dask_seqclust.sessions.align.counts import Counts, Distances, Table
 from dask_seqclust.sessions.align.needleman_wunsch import GlobalScores
 from dask_seqclust.sessions.align.pairs import aligned_counts
 from dask_seqclust.sessions.align.sabdm import LocalScores
 from dask_seqclust.sessions.ragged import Indices, Ragged
 
-Lengths = NDArray[np.integer]
 BORDERS = ("paper", "free")
 # Together these keep a score within a 32-bit lane, and a length exact in a float32.
 LARGEST_SCORE = 1000
@@ -79,20 +77,11 @@ class Measure:
             counts = counts[a_places]
         return counts if b_places is None else counts.take(b_places, axis=1)
 
-    def from_counts(
-        self,
-        counts: Counts,
-        lengths: Lengths,
-        column_lengths: Lengths,
-        out: Distances | None = None,
-    ) -> Distances:
-        out = np.empty(counts.shape, np.float32) if out is None else out
-        sides = lengths.astype(np.float32), column_lengths.astype(np.float32)
-        fill_distances(counts, *sides, self.normalised, out)
-        return out
+    def table(self, a: Ragged, b: Ragged) -> Table:
+        return Table.of(self.counts(a, b), a.lengths, b.lengths, self.normalised)
 
     def distances(self, a: Ragged, b: Ragged) -> Distances:
-        return self.from_counts(self.counts(a, b), a.lengths, b.lengths)
+        return self.table(a, b).distances()
 
     def precise(self, distances: Distances, lengths: Indices, other_lengths: Indices) -> Any:
         """These pairs' distances in double precision. The denominator gives the fraction back."""

@@ -186,7 +186,7 @@ def element(builder: Any, array: Any, at: Any) -> Any:
 @_operation(types.none)
 def prefetch(builder: Any, array: Any, at: Any) -> None:
     """Begin to fetch `array[at]`, which may be out of bounds, into the nearest cache."""
-    args = [builder.gep(array, [at]), *map(ir.IntType(32), (0, 3, 1))]
+    args = [_address(builder, array, at, ir.IntType(8)), *map(ir.IntType(32), (0, 3, 1))]
     _call(builder, "prefetch", ir.VoidType(), *args)
 
 

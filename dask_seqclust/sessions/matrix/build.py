@@ -6,33 +6,45 @@ from itertools import combinations_with_replacement, product
 from dask.delayed import Delayed
 
 from dask_seqclust.runtime.store import Store
-from dask_seqclust.runtime.tasks import TaskGroup, keep, publish
+from dask_seqclust.runtime.tasks import TaskGroup, even_shares, keep, publish
 from dask_seqclust.sessions.align.measures import Measure
 from dask_seqclust.sessions.matrix.block import Block, align_block
 from dask_seqclust.sessions.matrix.layout import Layout, alignment_cells
+from dask_seqclust.sessions.ragged import Ragged
 
 Pair = tuple[int, int]
 Panel = dict[Pair, Block]
 
 
 def block_tasks(
-    layout: Layout, strips: list[Delayed], measure: Measure, store: Store | None
+    layout: Layout, sessions: Delayed, measure: Measure, store: Store | None
 ) -> dict[Pair, Delayed]:
-    align = TaskGroup("align-block")
+    """Dask queues tasks that all have the same input, and gives the next to whoever is free."""
+    align, strips = TaskGroup("align-block"), layout.strips
     return {
-        (first, second): align.call(
-            align_block, strips[first], None if first == second else strips[second], measure, store
-        )
+        (first, second): align.call(_align, sessions, strips[first], strips[second], measure, store)
         for first, second in layout.blocks
     }
+
+
+def _align(
+    sessions: Ragged, first: Pair, second: Pair, measure: Measure, store: Store | None
+) -> Block:
+    longer = None if first == second else sessions.slice(*second)
+    return align_block(sessions.slice(*first), longer, measure, store)
 
 
 def panel_tasks(layout: Layout, blocks: Mapping[Pair, Delayed]) -> dict[Pair, Delayed]:
     """Each brings a panel's blocks together on one worker, where they then stay."""
     join, bands, panels = TaskGroup("join-panel"), layout.bands, {}
-    for first, second in combinations_with_replacement(range(len(bands)), 2):
+    order = list(combinations_with_replacement(range(len(bands)), 2))
+    # Left to Dask, three panels often land so that one worker sweeps most of them.
+    sweeps = [1 if first == second else 2 for first, second in order]
+    workers = even_shares(sweeps) if layout.is_small else [None] * len(order)
+    for (first, second), worker in zip(order, workers, strict=True):
         within = tuple(pair for pair in product(bands[first], bands[second]) if pair in blocks)
-        panels[first, second] = join.call(_joined, within, [blocks[pair] for pair in within])
+        parts = [blocks[pair] for pair in within]
+        panels[first, second] = join.call(_joined, within, parts, worker=worker)
     return panels
 
 
@@ -41,10 +53,10 @@ def _joined(pairs: tuple[Pair, ...], blocks: list[Block]) -> Panel:
 
 
 def compute_panels(
-    layout: Layout, strips: list[Delayed], measure: Measure, store: Store | None
+    layout: Layout, sessions: Delayed, measure: Measure, store: Store | None
 ) -> dict[Pair, Delayed]:
     """Align every pair, and leave the panels on the workers."""
-    panels = panel_tasks(layout, block_tasks(layout, strips, measure, store))
+    panels = panel_tasks(layout, block_tasks(layout, sessions, measure, store))
     order, bands, count = list(panels), layout.bands, len(layout.lengths)
 
     def announce(position: int) -> None:

@@ -30,9 +30,7 @@ class Layout:
     def of(cls, lengths: Indices) -> "Layout":
         count, visits = len(lengths), int(lengths.sum())
         strips = round(max(1, count**0.5 / 24, visits**0.5 / 80, count / 10_000))
-        # Aligning costs by the page and storing by the session; each gets half the say.
-        cost = np.cumsum(lengths + max(visits, 1) / count)
-        cuts = np.searchsorted(cost, cost[-1] * np.arange(1, strips) / strips).tolist()
+        cuts = even_cuts(lengths, strips)
         if strips > 1:  # a few long sessions must not widen the counts of a whole strip
             cuts.append(int(np.searchsorted(lengths, BYTE, "right")))
         return cls(lengths, sorted({0, *cuts, count}))
@@ -47,10 +45,13 @@ class Layout:
         return list(combinations_with_replacement(range(len(self.edges) - 1), 2))
 
     @property
+    def is_small(self) -> bool:
+        return len(self.lengths) <= _FEW_SESSIONS
+
+    @property
     def bands(self) -> list[range]:
         """The strips of each band."""
-        strips = len(self.edges) - 1
-        few = len(self.lengths) <= _FEW_SESSIONS
+        strips, few = len(self.edges) - 1, self.is_small
         if not few and strips <= _MOST_SINGLE_STRIP_BANDS:
             return [range(strip, strip + 1) for strip in range(strips)]
         even = np.linspace(0, len(self.lengths), (2 if few else _WIDE_BANDS) + 1)
@@ -76,6 +77,14 @@ class Layout:
     @property
     def nbytes(self) -> int:
         return sum(self.stored_bytes(*block) for block in self.blocks)
+
+
+def even_cuts(lengths: Indices, parts: int) -> list[int]:
+    """Where to cut sessions into parts of equal cost."""
+    # Aligning costs by the page and storing by the session; each gets half the say.
+    cost = np.cumsum(lengths + max(int(lengths.sum()), 1) / max(len(lengths), 1))
+    cuts: list[int] = np.searchsorted(cost, cost[-1:] * np.arange(1, parts) / parts).tolist()
+    return cuts
 
 
 def alignment_cells(lengths: Indices) -> int:

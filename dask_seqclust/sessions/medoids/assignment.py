@@ -34,11 +34,10 @@ def _assign(sessions: Ragged, medoids: Ragged, measure: Measure) -> Assignment:
     step, parts = max(1, _PAIRS_AT_ONCE // len(medoids)), []
     for start in range(0, max(len(sessions), 1), step):
         some = sessions.slice(start, start + step)
-        counts = measure.counts(some, medoids)
-        standing = Standing.among(measure.from_counts(counts, some.lengths, medoids.lengths))
-        nearest, first, second = standing
+        table = measure.table(some, medoids)
+        nearest, first, second = Standing.among(table.distances())
         distance = measure.precise(first, some.lengths, medoids.lengths[nearest])
-        outlier = ~counts.any(axis=1) & (first > 0)
+        outlier = ~table.counts.any(axis=1) & (first > 0)
         parts.append(Assignment(nearest, distance, second, outlier, (first == second) & ~outlier))
     return _joined(parts)
 

@@ -8,12 +8,12 @@ from dask.delayed import Delayed
 from numpy.typing import NDArray
 
 from dask_seqclust.runtime.store import Store
-from dask_seqclust.runtime.tasks import TaskGroup, gather, keep, publish
+from dask_seqclust.runtime.tasks import TaskGroup, gather, in_place, keep, publish
 from dask_seqclust.sessions.align.counts import transposed
 from dask_seqclust.sessions.align.measures import Measure
 from dask_seqclust.sessions.matrix.build import Pair, Panel, compute_panels
-from dask_seqclust.sessions.medoids.pricing import TILE, Offers, Points, price_counts
-from dask_seqclust.sessions.medoids.problem import Problem
+from dask_seqclust.sessions.medoids.pricing import TILE, Offers, Points, least_changes, price_counts
+from dask_seqclust.sessions.medoids.problem import Optimum, Problem
 from dask_seqclust.sessions.medoids.sampled import sampled_search
 from dask_seqclust.sessions.medoids.sampling import beginnings, draw
 from dask_seqclust.sessions.medoids.swaps import find_medoids
@@ -21,7 +21,7 @@ from dask_seqclust.sessions.ragged import Floats, Indices, Ragged
 
 _SHORT_LIST_PAIRS = 32_000_000
 _START_SAMPLE, _RESTARTS, _KICKS = 2_000, 5, 10
-_POOL = 200  # bounds the medoids of all restarts together
+_POOL = 120  # bounds the medoids of all restarts together
 SAMPLED_START = 30_000  # beyond this, the sampled search costs less than the round that it saves
 
 
@@ -32,63 +32,66 @@ def exact_search(
 
     Such optima differ by some tenths of a percent, so the search begins at the best of several.
     """
-    rows, weights = draw(problem.weights, max(_START_SAMPLE, 2 * k), rng)
-    first = beginnings(len(rows), k, min(_RESTARTS, _POOL // k), rng)
-    arguments = problem.sessions.take(rows), weights, problem.measure, k, first
-    meanwhile = keep([TaskGroup("start-medoids").call(_optima, *arguments)], wait=False)
-    panels = compute_panels(problem.layout, problem.strips, problem.measure, store)
-    starts = [rows[optimum] for optimum in gather(meanwhile)[0]]
-    if len(problem.sessions) > SAMPLED_START:
-        starts.append(sampled_search(problem, k, rng))
-    pool = np.concatenate(starts)
-    return swap_until_none(problem, panels, problem.best_among(pool, k, starts)[0], pool)
+    arguments = problem.shared, problem.weights, problem.measure, k, int(rng.integers(2**32))
+    meanwhile = keep([TaskGroup("start-medoids").call(_start, *arguments)], wait=False)
+    panels = compute_panels(problem.layout, problem.shared, problem.measure, store)
+    return swap_until_none(problem, panels, *gather(meanwhile)[0])
 
 
-def _optima(
-    sessions: Ragged, weights: Floats, measure: Measure, k: int, starts: list[Indices]
-) -> list[Indices]:
-    distances = measure.distances(sessions, sessions)
-    return [find_medoids(distances, weights, k, start) for start in starts]
+def _start(
+    sessions: Ragged, weights: Floats, measure: Measure, k: int, seed: int
+) -> tuple[Optimum, Indices]:
+    """The best of several optima, and the medoids of them all.
+
+    Much of this is serial, so it is one task, which runs beside those that align.
+    """
+    problem, rng = Problem(sessions, weights, measure), np.random.default_rng(seed)
+    rows, row_weights = draw(weights, max(_START_SAMPLE, 2 * k), rng)
+    sample = sessions.take(rows)
+    table = measure.table(sample, sample)
+    starts = [
+        rows[find_medoids(table, row_weights, k, start)]
+        for start in beginnings(len(rows), k, min(_RESTARTS, _POOL // k), rng)
+    ]
+    with in_place():
+        if len(sessions) > SAMPLED_START:
+            starts.append(sampled_search(problem, k, rng))
+        pool = np.concatenate(starts)
+        return problem.best_among(pool, k, starts), pool
 
 
 def swap_until_none(
-    problem: Problem, panels: Mapping[Pair, Delayed], medoids: Indices, pool: Indices
+    problem: Problem, panels: Mapping[Pair, Delayed], best: Optimum, pool: Indices
 ) -> Indices:
     """A round prices every swap, then makes many from a short list of the best, and `pool`."""
-    k, size = len(medoids), short_list_size(len(problem.sessions))
+    k, size = len(best.medoids), short_list_size(len(problem.sessions))
     for number in count(1):
-        tasks = round_tasks(problem, panels, medoids)
-        candidates = Offers.joined(gather(tasks, f"Round {number}")).best(size).candidates
-        candidates, kicks = (
-            (np.append(candidates, pool), _KICKS) if number == 1 else (candidates, 0)
-        )
-        swapped, loss = problem.best_among(candidates, k, [medoids], kicks=kicks)
-        publish("round", number=number, loss=loss)
-        if np.array_equal(swapped, medoids):
+        medoids, tasks = best.medoids, round_tasks(problem, panels, best)
+        offers = Offers.joined(gather(tasks, f"Round {number}")).best(size)
+        if number == 1:
+            candidates = np.append(offers.candidates, pool)
+            best = problem.best_among(candidates, k, [medoids], kicks=_KICKS)
+        elif np.any(offers.changes <= 0):
+            best = problem.best_among(offers.candidates, k, [medoids])
+        publish("round", number=number, loss=best.loss)
+        if np.array_equal(best.medoids, medoids):
             break
-        medoids = swapped
-    return medoids
+    return best.medoids
 
 
 def short_list_size(sessions: int) -> int:
     return int(np.clip(_SHORT_LIST_PAIRS // sessions, 64, 200))
 
 
-def round_tasks(
-    problem: Problem, panels: Mapping[Pair, Delayed], medoids: Indices
-) -> list[Delayed]:
+def round_tasks(problem: Problem, panels: Mapping[Pair, Delayed], start: Optimum) -> list[Delayed]:
     """For each band, a task for the best swaps with its sessions."""
-    layout, measure, chosen = problem.layout, problem.measure, problem.sessions.take(medoids)
-    rank, sweep, pick = map(TaskGroup, ("rank-medoids", "sweep-panel", "pick-swaps"))
+    layout, measure, medoids = problem.layout, problem.measure, start.medoids
+    send, sweep, pick = map(TaskGroup, ("send-points", "sweep-panel", "pick-swaps"))
     edges, size = np.array(layout.edges), short_list_size(len(problem.sessions))
     spans = [slice(edges[band.start], edges[band.stop]) for band in layout.bands]
     strips = [{strip: edges[strip] - edges[band.start] for strip in band} for band in layout.bands]
-    points = [
-        rank.call(
-            _points, problem.strips[band.start : band.stop], problem.weights[span], chosen, measure
-        )
-        for band, span in zip(layout.bands, spans, strict=True)
-    ]
+    everyone = Points(layout.lengths.astype(np.float32), problem.weights, start.standing)
+    points = [send.hold(everyone.slice(span.start, span.stop)) for span in spans]
     tasks = []
     for band, span in enumerate(spans):
         lengths = np.unique_counts(layout.lengths[span])  # sorted, so this is a few numbers
@@ -107,10 +110,6 @@ def round_tasks(
         ]
         tasks.append(pick.call(_best_offers, parts, span.start, medoids, size))
     return tasks
-
-
-def _points(strips: list[Ragged], weights: Floats, medoids: Ragged, measure: Measure) -> Points:
-    return Points.of(Ragged.joined(strips), weights, medoids, measure)
 
 
 def _sweep(
@@ -152,4 +151,4 @@ def _best_offers(
         prices += part
     candidates = start + np.arange(prices.shape[1])
     free = ~np.isin(candidates, medoids)
-    return Offers.from_prices(candidates[free], prices[:, free]).best(size)
+    return Offers(candidates[free], least_changes(prices)[:, free]).best(size)

@@ -5,13 +5,16 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dask_seqclust.sessions.align.counts import Counts, Distances, row_distances
+from dask_seqclust.sessions.align.counts import Counts, Distances, distance_of
 from dask_seqclust.sessions.align.measures import Measure
 from dask_seqclust.sessions.jit import kernel
-from dask_seqclust.sessions.medoids.swaps import Standing, price_point
+from dask_seqclust.sessions.medoids.swaps import Standing
 from dask_seqclust.sessions.ragged import Floats, Indices, Ragged
 
+Changes = NDArray[np.float32]
 TILE = 1024
+_DEPTH = 3  # times its share of a short list that each medoid offers, as the offers overlap
+_ERROR = (TILE + 8) * 2.0**-24  # the most by which a sum over a tile is off, as a share of it
 
 
 class Points(NamedTuple):
@@ -32,14 +35,10 @@ class Points(NamedTuple):
 
 
 class Offers(NamedTuple):
-    """`losses[m, x]` is the loss after swapping medoid `m` for `candidates[x]`."""
+    """Swapping medoid `m` for `candidates[x]` adds at least `changes[m, x]` to the loss."""
 
     candidates: Indices
-    losses: Floats
-
-    @classmethod
-    def from_prices(cls, candidates: Indices, prices: Floats) -> "Offers":
-        return cls(candidates, prices[:-1] + prices[-1])
+    changes: Changes
 
     @classmethod
     def joined(cls, parts: list["Offers"]) -> "Offers":
@@ -52,33 +51,40 @@ class Offers(NamedTuple):
         """
         if len(self.candidates) <= size:
             return self
-        last = np.partition(self.losses, size - 1, axis=1)[:, size - 1]
-        lists = []
-        for losses, limit in zip(self.losses, last, strict=True):
-            columns = np.flatnonzero(losses <= limit)
-            lists.append(columns[np.argsort(losses[columns], kind="stable")[:size]])
-        by_best = np.argsort(self.losses.min(axis=1), kind="stable")
-        ranked = np.array(lists)[by_best].ravel("F")
+        depth = min(size, 1 + _DEPTH * size // len(self.changes))
+        by_best = np.argsort(self.changes.min(axis=1), kind="stable")
+        in_turn = np.array([_least(self.changes[medoid], depth) for medoid in by_best]).ravel("F")
+        # Further down, the lists all repeat the candidates that are best to add.
+        ranked = np.append(in_turn, _least(self.changes.min(axis=0), size))
         kept = np.sort(ranked[np.sort(np.unique(ranked, return_index=True)[1])[:size]])
-        return Offers(self.candidates[kept], self.losses[:, kept])
+        return Offers(self.candidates[kept], self.changes.take(kept, axis=1))
+
+
+def _least(values: Changes, count: int) -> Indices:
+    """The positions of the `count` least, in order. The earlier wins a tie."""
+    among = np.flatnonzero(values <= np.partition(values, count - 1)[count - 1])
+    return among[np.argsort(values[among], kind="stable")[:count]]
+
+
+def least_changes(prices: Floats) -> Changes:
+    """What each swap adds to the loss, less all that rounding can have added to that."""
+    return np.asarray(prices[:-1] * (1 - _ERROR) + prices[-1] * (1 + _ERROR), np.float32)
 
 
 def price_counts(
     counts: Counts, points: Points, lengths: Indices, measure: Measure, prices: Floats
 ) -> None:
-    """Add to the contiguous `prices` of up to `TILE` candidates, which have these `lengths`.
+    """Add to the `prices` of up to `TILE` candidates, which have these `lengths`.
 
-    `counts` has a row for each point.
+    `counts` has a row for each point. `prices[-1, x]` is the change in loss from adding
+    candidate `x`, and `prices[m, x]` that from then dropping medoid `m`.
     """
-    _price_counts(
-        *(counts, points.lengths, lengths.astype(np.float32), measure.normalised),
-        *(points.weights, *points.standing),
-        np.empty(len(lengths), np.float32),
-        prices,
-    )
+    sums, lengths = np.empty(prices.shape, np.float32), lengths.astype(np.float32)
+    sides = points.lengths, lengths, measure.normalised
+    _price_counts(counts, *sides, points.weights, *points.standing, sums, prices)
 
 
-@kernel("distances", "prices")
+@kernel("sums", "prices")
 def _price_counts(
     counts: Counts,
     lengths: Distances,
@@ -88,9 +94,26 @@ def _price_counts(
     nearest: NDArray[np.int32],
     first: Distances,
     second: Distances,
-    distances: Distances,
+    sums: NDArray[np.float32],
     prices: Floats,
 ) -> None:
-    for at in range(len(counts)):
-        row_distances(counts[at], lengths[at], candidate_lengths, normalised, distances)
-        price_point(distances, weights[at], first[at], second[at], prices[-1], prices[nearest[at]])
+    """Single precision is twice as fast. `sums` is emptied often enough to stay within `_ERROR`."""
+    for top in range(0, len(counts), TILE):
+        for medoid in range(len(sums)):
+            for candidate in range(sums.shape[1]):
+                sums[medoid, candidate] = 0
+        for at in range(top, min(top + TILE, len(counts))):
+            row, added, dropped = counts[at], sums[-1], sums[nearest[at]]
+            length, weight, near, far = lengths[at], np.float32(weights[at]), first[at], second[at]
+            for candidate in range(len(row)):
+                distance = distance_of(
+                    row[candidate], length, candidate_lengths[candidate], normalised
+                )
+                with_nearest = distance if distance < near else near
+                added[candidate] += weight * (with_nearest - near)
+                dropped[candidate] += weight * (
+                    (distance if distance < far else far) - with_nearest
+                )
+        for medoid in range(len(sums)):
+            for candidate in range(sums.shape[1]):
+                prices[medoid, candidate] += sums[medoid, candidate]

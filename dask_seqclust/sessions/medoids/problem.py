@@ -3,19 +3,26 @@
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from dask.delayed import Delayed
 
-from dask_seqclust.runtime.tasks import TaskGroup, gather, thread_count
-from dask_seqclust.sessions.align.counts import Counts
+from dask_seqclust.runtime.tasks import TaskGroup, gather, keep, thread_count
+from dask_seqclust.sessions.align.counts import Counts, Table
 from dask_seqclust.sessions.align.measures import Measure
-from dask_seqclust.sessions.matrix.layout import Layout
+from dask_seqclust.sessions.matrix.layout import Layout, even_cuts
 from dask_seqclust.sessions.medoids.sampling import Sample
-from dask_seqclust.sessions.medoids.swaps import find_medoids
+from dask_seqclust.sessions.medoids.swaps import Standing, find_medoids
 from dask_seqclust.sessions.ragged import Floats, Indices, Ragged
 
 _CELLS_A_TASK = 100_000_000  # some 10 ms: less is not worth a task
+
+
+class Optimum(NamedTuple):
+    medoids: Indices  # ascending
+    loss: float
+    standing: Standing
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,10 +38,16 @@ class Problem:
         return Layout.of(self.sessions.lengths)
 
     @cached_property
+    def shared(self) -> Delayed:
+        """The sessions, on the workers."""
+        return TaskGroup("send-sessions").share(self.sessions)
+
+    @cached_property
     def strips(self) -> list[Delayed]:
-        """The layout's strips, on the workers."""
-        send = TaskGroup("send-sessions")
-        return [send.share(self.sessions.slice(*strip)) for strip in self.layout.strips]
+        """The layout's strips, spread over the workers."""
+        cut = TaskGroup("cut-strip")
+        tasks = [cut.call(Ragged.slice, self.shared, *strip) for strip in self.layout.strips]
+        return keep(tasks, wait=False)
 
     def best_among(
         self,
@@ -43,11 +56,8 @@ class Problem:
         starts: list[Indices],
         sample: Sample | None = None,
         kicks: int = 0,
-    ) -> tuple[Indices, float]:
-        """Swap each of `starts` with `candidates` to an optimum, over a sample or all sessions.
-
-        Returns the best medoids, ascending, and their loss.
-        """
+    ) -> Optimum:
+        """The best optimum that swaps with `candidates` lead to, over a sample or all sessions."""
         candidates = np.unique(np.concatenate([candidates, *starts]))
         columns = self.sessions.take(candidates)
         points = self.sessions if sample is None else self.sessions.take(sample[0])
@@ -63,15 +73,14 @@ class Problem:
             [np.searchsorted(candidates, start) for start in starts],
             kicks,
         )
-        [(chosen, loss)] = gather([task])
-        return np.sort(candidates[chosen]), loss
+        best: Optimum = gather([task])[0]
+        return best._replace(medoids=candidates[best.medoids])
 
 
 def split(sessions: Ragged, others: Ragged) -> list[Ragged]:
     """`sessions` in parts of equal work, to be aligned with `others`. No result depends on it."""
     tasks = min(thread_count(), len(sessions.codes) * len(others.codes) // _CELLS_A_TASK + 1)
-    even = np.linspace(0, len(sessions.codes), tasks + 1)[1:-1]
-    edges = sorted({0, *np.searchsorted(sessions.offsets, even).tolist(), max(len(sessions), 1)})
+    edges = sorted({0, *even_cuts(sessions.lengths, tasks), max(len(sessions), 1)})
     return [sessions.slice(start, stop) for start, stop in pairwise(edges)]
 
 
@@ -83,11 +92,11 @@ def _swap_to_optimum(
     k: int,
     starts: list[Indices],
     kicks: int,
-) -> tuple[Indices, float]:
-    distances, top = np.empty([len(side) for side in lengths], np.float32), 0
-    for counts in parts:
-        rows = slice(top, top := top + len(counts))
-        measure.from_counts(counts, lengths[0][rows], lengths[1], out=distances[rows])
-    ends = [find_medoids(distances, weights, k, start, kicks) for start in starts]
-    losses = [float((weights * distances.take(end, axis=1).min(axis=1)).sum()) for end in ends]
-    return ends[int(np.argmin(losses))], min(losses)
+) -> Optimum:
+    table = Table.of(np.concatenate(parts), *lengths, measure.normalised)
+    optima = []
+    for start in starts:
+        medoids = np.sort(find_medoids(table, weights, k, start, kicks))
+        standing = Standing.among(table.columns(medoids).distances())
+        optima.append(Optimum(medoids, float((weights * standing.first).sum()), standing))
+    return min(optima, key=lambda optimum: optimum.loss)

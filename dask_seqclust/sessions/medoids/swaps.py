@@ -12,12 +12,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dask_seqclust.sessions.align.counts import Distances
+from dask_seqclust.sessions.align.counts import Counts, Distances, Table, row_distances
+from dask_seqclust.sessions.align.vectors import prefetch
 from dask_seqclust.sessions.jit import inner, kernel
 from dask_seqclust.sessions.ragged import Floats, Indices
 
 # A swap must gain this share of the loss: more than the error of the sums.
 _LEAST_GAIN = 1e-10
+_CACHE_LINE, _PREFETCHED = 64, 1024
 _KICKED = 5  # medoids that a kick replaces
 
 
@@ -41,7 +43,7 @@ class Standing(NamedTuple):
 
 
 def find_medoids(
-    distances: Distances,
+    table: Table,
     weights: NDArray[np.number],
     k: int,
     start: Iterable[int] = (),
@@ -53,12 +55,13 @@ def find_medoids(
     none is left. Each of the `kicks` then forces a few bad swaps and descends again, which can
     reach a better optimum that no single swap leads to.
     """
-    best = _Search.of(distances, np.asarray(weights, np.float64), k, list(start))
+    best = _Search.of(table, np.asarray(weights, np.float64), k, list(start))
     best.descend()
-    rng, size = np.random.default_rng(0), min(_KICKED, k, distances.shape[1] - k)
+    rng, columns = np.random.default_rng(0), np.arange(table.counts.shape[1])
+    size = min(_KICKED, k, len(columns) - k)
     for _ in range(kicks if k > 1 and size else 0):
         trial = best.copy()
-        free = np.setdiff1d(np.arange(distances.shape[1]), best.chosen)
+        free = np.setdiff1d(columns, best.chosen)
         for medoid, column in zip(
             *(rng.choice(n, size, replace=False) for n in (k, free)), strict=True
         ):
@@ -74,9 +77,9 @@ def _is_gain(new_loss: float, loss: float) -> bool:
 
 
 class _Search(NamedTuple):
-    """Medoids among the columns of `distances`, with the prices of all swaps kept up to date."""
+    """Medoids among the table's columns, with the prices of all swaps kept up to date."""
 
-    distances: Distances
+    table: Table
     weights: Floats
     chosen: list[int]
     to_medoids: Distances
@@ -84,14 +87,16 @@ class _Search(NamedTuple):
     prices: Floats
 
     @classmethod
-    def of(cls, distances: Distances, weights: Floats, k: int, chosen: list[int]) -> "_Search":
-        to_medoids = np.full((len(distances), k), np.inf, np.float32)
-        to_medoids[:, : len(chosen)] = distances[:, chosen]
-        standing, prices = Standing.among(to_medoids), np.zeros((k + 1, distances.shape[1]))
-        add_prices(distances, weights, *standing, prices)
-        search = cls(distances, weights, chosen, to_medoids, standing, prices)
+    def of(cls, table: Table, weights: Floats, k: int, chosen: list[int]) -> "_Search":
+        points, candidates = table.counts.shape
+        to_medoids = np.full((points, k), np.inf, np.float32)
+        to_medoids[:, : len(chosen)] = table.columns(chosen).distances()
+        # A point with both its medoids at distance 0 has no part in any price.
+        unpriced = Standing(np.zeros(points, np.int32), *np.zeros((2, points), np.float32))
+        search = cls(table, weights, chosen, to_medoids, unpriced, np.zeros((k + 1, candidates)))
+        search.update(np.arange(points))
         while len(chosen) < k:
-            added = prices[-1].copy()
+            added = search.prices[-1].copy()
             added[chosen] = np.inf
             chosen.append(-1)
             search.put(len(chosen) - 1, int(added.argmin()))
@@ -102,12 +107,19 @@ class _Search(NamedTuple):
         return float(self.prices[-1, self.chosen[0]])  # adding a medoid again changes nothing
 
     def copy(self) -> "_Search":
-        return _Search(self.distances, self.weights, *deepcopy(self[2:]))
+        return _Search(self.table, self.weights, *deepcopy(self[2:]))
 
     def put(self, medoid: int, column: int) -> None:
         self.chosen[medoid] = column
+        old, new = self.to_medoids[:, medoid].copy(), self.table.columns([column]).distances()[:, 0]
+        self.to_medoids[:, medoid] = new
+        self.update(np.flatnonzero((np.minimum(old, new) <= self.standing.second) & (old != new)))
+
+    def update(self, points: Indices) -> None:
         state = self.to_medoids, *self.standing, self.prices
-        _replace(self.distances, self.weights, medoid, column, *state)
+        rerank(
+            *self.table, self.weights, points, *state, np.empty(self.prices.shape[1], np.float32)
+        )
 
     def descend(self) -> None:
         while True:
@@ -132,20 +144,14 @@ def _rank(to_medoids: Distances) -> tuple[int, np.float32, np.float32]:
 
 
 @inner
-def price_point(
-    distances: Distances,
-    weight: float,
-    first: np.float32,
-    second: np.float32,
-    added: Floats,
-    dropped: Floats,
+def _reprice(
+    distances: Distances, weight: float, old: np.float32, new: np.float32, prices: Floats
 ) -> None:
-    for candidate in range(len(distances)):
+    """A point's fallback moves from `old` to `new`; a nearer candidate is still taken instead."""
+    for candidate in range(len(distances) if old != new else 0):
         distance = distances[candidate]
-        with_nearest = np.float64(distance if distance < first else first)
-        without = np.float64(distance if distance < second else second)
-        added[candidate] += weight * with_nearest
-        dropped[candidate] += weight * (without - with_nearest)
+        before, after = distance if distance < old else old, distance if distance < new else new
+        prices[candidate] += weight * (np.float64(after) - np.float64(before))
 
 
 @kernel("nearest", "first", "second")
@@ -156,42 +162,36 @@ def _rank_all(
         nearest[point], first[point], second[point] = _rank(to_medoids[point])
 
 
-@kernel("prices")
-def add_prices(
-    distances: Distances,
+@kernel("nearest", "first", "second", "prices", "row")
+def rerank(
+    counts: Counts,
+    lengths: Distances,
+    column_lengths: Distances,
+    normalised: bool,
     weights: Floats,
-    nearest: NDArray[np.int32],
-    first: Distances,
-    second: Distances,
-    prices: Floats,
-) -> None:
-    """Add the part of these points, a row each, to the prices of the candidates, a column each."""
-    for at in range(len(distances)):
-        price_point(
-            distances[at], weights[at], first[at], second[at], prices[-1], prices[nearest[at]]
-        )
-
-
-@kernel("to_medoids", "nearest", "first", "second", "prices")
-def _replace(
-    distances: Distances,
-    weights: Floats,
-    medoid: int,
-    column: int,
+    points: Indices,
     to_medoids: Distances,
     nearest: NDArray[np.int32],
     first: Distances,
     second: Distances,
     prices: Floats,
+    row: Distances,
 ) -> None:
-    for at in range(len(distances)):
-        old, new = to_medoids[at, medoid], distances[at, column]
-        to_medoids[at, medoid] = new
-        if old > second[at] and new >= second[at]:
+    """Bring the standing of `points`, and their part in the prices, into line with `to_medoids`."""
+    for place, at in enumerate(points):
+        coming = points[min(place + 2, len(points) - 1)]  # waiting for it would take half the time
+        prefetch(to_medoids[coming], 0)
+        for column in range(0, min(len(row), _PREFETCHED), _CACHE_LINE):
+            prefetch(counts[coming], column)
+        weight, now = weights[at], _rank(to_medoids[at])
+        same_nearest = now[0] == nearest[at] and now[1] == first[at]
+        if same_nearest and now[2] == second[at]:
             continue
-        now = _rank(to_medoids[at])
-        if now[0] != nearest[at] or now[1] != first[at] or now[2] != second[at]:
-            for weight in (-weights[at], weights[at]):
-                dropped = prices[nearest[at]]
-                price_point(distances[at], weight, first[at], second[at], prices[-1], dropped)
-                nearest[at], first[at], second[at] = now
+        row_distances(counts[at], lengths[at], column_lengths, normalised, row)
+        if same_nearest:
+            _reprice(row, weight, second[at], now[2], prices[now[0]])
+        else:
+            _reprice(row, weight, first[at], now[1], prices[-1])
+            _reprice(row, weight, second[at], first[at], prices[nearest[at]])
+            _reprice(row, weight, now[1], now[2], prices[now[0]])
+        nearest[at], first[at], second[at] = now
