@@ -47,41 +47,54 @@ class _Row(NamedTuple):
 
 
 @inner
-def _best_move(diagonal: Any, up: Any, left: Any, steps: _Steps, same_penalty: Any) -> Any:
+def _from_above(diagonal: Any, up: Any, steps: _Steps, same_penalty: Any) -> Any:
+    """The better of two moves. A penalty that all three moves share is left for `_from_left`."""
     if same_penalty is None:
-        gapped = v.less_to_zero(v.maximum(up, left), steps.gap)
-        return v.maximum(v.less_to_zero(diagonal, steps.mismatch), gapped)
-    return v.less_to_zero(v.maximum(v.maximum(diagonal, up), left), steps.gap)
+        diagonal, up = v.less_to_zero(diagonal, steps.mismatch), v.less_to_zero(up, steps.gap)
+    return v.maximum(diagonal, up)
+
+
+@inner
+def _from_left(above: Any, left: Any, steps: _Steps, same_penalty: Any) -> Any:
+    if same_penalty is None:
+        return v.maximum(above, v.less_to_zero(left, steps.gap))
+    return v.less_to_zero(v.maximum(above, left), steps.gap)
 
 
 @inner
 def _fill_row(
     result: Any, group: Group, row: _Row, steps: _Steps, same_penalty: Any, radix: Any, fade: Any
 ) -> Any:
-    """Replace the row in `group.cells` by the next. The top row's gain has a `fade` a column."""
+    """Replace the row in `group.cells` by the next. The top row's gain has a `fade` a column.
+
+    Each cell must wait for its left neighbour, so all else is worked out a column ahead.
+    """
     cells, masks, gain = group.cells, group.masks, steps.gain
-    left = chained = zero = v.full(result, 0)
+    stride = LANES if radix is None else 2 * LANES
+    cell = chained = zero = v.full(result, 0)
     diagonal = v.masked(row.first_gain, v.load_lanes(zero, masks, row.masks + LANES))
+    up = v.load(zero, cells, 0) if fade is None else zero
+    above = _from_above(diagonal, up, steps, same_penalty)
     for column in range(row.columns):
         v.keep_rolled(zero)
-        at = column * (LANES if radix is None else 2 * LANES)
-        up = v.load(zero, cells, at) if fade is None else zero
-        left = _best_move(diagonal, up, left, steps, same_penalty)
+        at, cell = column * stride, _from_left(above, cell, steps, same_penalty)
         if radix is None:
-            result = v.maximum(result, left)
+            result = v.maximum(result, cell)
+            v.store(cell, cells, at)
             v.prefetch(masks, row.next_masks + LANES + at)  # a rare page's have left the cache
         else:
             if fade is None:
                 chained = v.maximum(chained, v.load(zero, cells, at + LANES))
-            ended = v.less_to_zero(left, steps.at_best)
-            left = v.replace_below(left, steps.alive, chained)
-            result = chained = v.maximum(chained, ended)
+            # The next cell needs no fresh start from this one, as a gap scores nothing.
+            v.store(v.replace_below(cell, steps.alive, chained), cells, at)
+            result = chained = v.maximum(chained, v.less_to_zero(cell, steps.at_best))
             v.store(chained, cells, at + LANES)
-        v.store(left, cells, at)
         if fade is not None:
             gain = v.less_to_zero(gain, fade)
         matches = v.load_lanes(zero, masks, row.masks + (column + 2) * LANES)
         diagonal = v.add(up, v.masked(gain, matches))
+        up = v.load(zero, cells, at + stride) if fade is None else zero
+        above = _from_above(diagonal, up, steps, same_penalty)
     return result
 
 
