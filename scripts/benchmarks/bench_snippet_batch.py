@@ -6,24 +6,11 @@ from pathlib import Path
 
 import polars as pl
 from harness import command_cost, data_folder, seconds, table, warm_cluster
+from result_data import batch_of
 
 import dask_seqclust as sc
-from dask_seqclust.snippets.read import read_queries
 
 RESULTS_A_QUERY = 20
-
-
-def batch_of(count: int, data: Path) -> pl.DataFrame:
-    """`count` queries, each a different draw from the results of one of AMBIENT's."""
-    texts = ["title", "snippet", "url"]
-    real = read_queries(data / "snippets" / "ambient").table
-    pools = real.select("query", *texts).explode(texts).partition_by("query")
-    return pl.concat(
-        pools[number % len(pools)]
-        .sample(RESULTS_A_QUERY, seed=number)
-        .with_columns(pl.col("query") + f" {number}")
-        for number in range(count)
-    )
 
 
 def in_python(frame: pl.DataFrame, workers: int) -> float:
@@ -45,7 +32,7 @@ def main() -> None:
     row = table(title, "Queries", "Through", "1 worker, s", "2 workers, s", "Speed-up", "Target")
     for name, timed in [("Python", in_python), ("command line", by_command)]:
         for count in (1_000, 10_000):
-            frame = batch_of(count, data)
+            frame = batch_of(count, RESULTS_A_QUERY, data / "snippets" / "ambient").drop("gold")
             one, two = timed(frame, 1), timed(frame, 2)
             row(f"{count:,}", name, one, two, one / two, "1.7" if count == 10_000 else "")
 

@@ -6,7 +6,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -76,3 +76,30 @@ def table(title: str, *columns: str) -> Callable[..., None]:
     row(*columns)
     row(*["---"] * len(columns))
     return row
+
+
+@dataclass(frozen=True)
+class Job:
+    """The same work as a call, and as the words of a command if there is one."""
+
+    call: Callable[[], object]
+    words: Sequence[object] = ()
+
+
+def growth_table(title: str, sizes: tuple[int, int]) -> Callable[[str, Callable[[int], Job]], None]:
+    """Print a table's head, and return a function that times a job at both sizes as a row."""
+    row = table(
+        f"{title}: {sizes[0]:,}, then {sizes[1]:,}",
+        *("Feature", "Python, s", "Larger, s", "Command, s", "Larger, s", "GiB"),
+    )
+
+    def measure(name: str, job_of_size: Callable[[int], Job]) -> None:
+        calls, commands = [], []
+        for size in sizes:
+            job = job_of_size(size)
+            calls.append(seconds(job.call, repeats=2))
+            commands += [command_cost(*job.words)] if job.words else []
+        costs = [*(cost.seconds for cost in commands), commands[-1].gib] if commands else [""] * 3
+        row(name, *calls, *costs)
+
+    return measure
