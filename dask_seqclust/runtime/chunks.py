@@ -10,6 +10,7 @@ from dask_seqclust.runtime.sources import Source
 from dask_seqclust.runtime.text import is_wide
 
 CHUNK_BYTES = 8 * 2**20
+BATCH_ROWS = 200_000  # a chunk of a frame
 MAX_LINE_BYTES = 2**20
 
 

@@ -50,13 +50,17 @@ def text_portions(
     divisible = (
         size > step and cutting.anywhere and source.seekable and b"\n" in source.read(step // 8)
     )
-    if divisible and (source.remote or _workers_see(source.location)):
+    if divisible and workers_reach(source):
         return [
             Portion(function, partial(chunks.range_chunks, source, cutting, at, at + step), step)
             for at in range(0, size, step)
         ]
     load = partial(chunks.stream_chunks, source, cutting)
     return [Portion(function, load, size * (10 if source.packed else 1), not source.remote)]
+
+
+def workers_reach(source: Source) -> bool:
+    return source.remote or _workers_see(source.location)
 
 
 def map_chunks(name: str, portions: Iterable[Portion]) -> list[Delayed]:

@@ -36,7 +36,18 @@ def column_names(records: Iterable[Any]) -> list[str]:
 
 
 def text_column(records: Sequence[Any], name: str) -> pl.Series:
-    return pl.Series(name, [as_text(_find(record, name)) for record in records], pl.String)
+    texts = [
+        value  # as nearly all are, which spares two calls
+        if type(record) is dict and type(value := record.get(name)) is str and value.isascii()
+        else as_text(_find(record, name))
+        for record in records
+    ]
+    return pl.Series(name, texts, pl.String)
+
+
+def holders(columns: Sequence[str], names: Sequence[str]) -> list[str]:
+    """The columns that are named, or that hold a named field."""
+    return [c for c in columns if any(name == c or name.startswith(f"{c}.") for name in names)]
 
 
 def as_text(value: Any) -> str | None:

@@ -1,21 +1,21 @@
 """Tables as people save them (CSV, TSV, JSON lines, xlsx, Parquet), read as columns of text."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import polars as pl
 
 from dask_seqclust.errors import InputError
-from dask_seqclust.runtime import delimited, nested
+from dask_seqclust.runtime import delimited, nested, parquet
 from dask_seqclust.runtime.delimited import HEADER_SEARCH_ROWS, Known
+from dask_seqclust.runtime.nested import holders
 from dask_seqclust.runtime.sources import Source
 from dask_seqclust.runtime.text import decode, split_lines
 
 # Beside its columns, a row has its line, and whether it is filler (a title, a blank, a total)
 # or damaged.
 LINE, FILLER, DAMAGED = "\0line", "\0filler", "\0damaged"
-BATCH_ROWS = 200_000
 _FIGURES = r"[-\d\s.,%:()$€£]*"
 _TOTAL = (
     rf"(?i)^{_FIGURES}((grand |sub)?totals?|sum|summe|gesamt(summe|ergebnis)?)"
@@ -69,7 +69,7 @@ def read_table(source: Source, known: Known, encoding: str | None = None) -> pl.
     separator, the sheet and the header row.
     """
     if (kind := binary_kind(source)) == "Parquet":
-        rows = frame_rows(pl.concat(parquet_batches(source)), None)
+        rows = frame_rows(pl.concat(parquet.batches(source)), None)
     elif kind == "Excel":
         rows = excel_rows(source, known)
     else:
@@ -107,18 +107,6 @@ def json_document(text: str) -> list[Any] | None:
     return items[0] if items and len(items) == 1 else None
 
 
-def parquet_batches(source: Source, names: Sequence[str] | None = None) -> Iterator[pl.DataFrame]:
-    import pyarrow.parquet
-
-    with source.open() as stream:
-        file = pyarrow.parquet.ParquetFile(source.with_random_access(stream))
-        columns = None if names is None else holders(file.schema_arrow.names, names)
-        if not file.metadata.num_rows:
-            yield pl.DataFrame(file.schema_arrow.empty_table())
-        for batch in file.iter_batches(BATCH_ROWS, columns=columns):
-            yield pl.DataFrame(batch)
-
-
 def excel_rows(source: Source, known: Known) -> pl.DataFrame:
     """The rows of the sheet whose header fits best."""
     import fastexcel
@@ -149,11 +137,6 @@ def frame_rows(frame: Any, names: Sequence[str] | None) -> pl.DataFrame:
     if LINE not in frame.columns:
         frame = frame.with_columns(**_SOUND)
     return _pick(frame, names).with_columns(pl.col(pl.String).replace("", None))
-
-
-def holders(columns: Sequence[str], names: Sequence[str]) -> list[str]:
-    """The columns that are named, or that hold a named field."""
-    return [c for c in columns if any(name == c or name.startswith(f"{c}.") for name in names)]
 
 
 _SOUND = {

@@ -94,6 +94,8 @@ def _session_ids(ids: pl.Series, visitors: pl.Series | None) -> pl.Series:
 
 def _as_saved(column: pl.Series) -> pl.Series:
     """Our own numbers become numbers again. Other ids stay text."""
+    if column.dtype != pl.String or column.drop_nulls().first() != "0":
+        return column
     numbers = _numbered(column)
     return numbers if numbers.cast(pl.String).equals(column) else column
 

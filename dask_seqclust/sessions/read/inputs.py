@@ -12,7 +12,7 @@ import polars as pl
 from dask.delayed import Delayed
 
 from dask_seqclust.errors import InputError
-from dask_seqclust.runtime import feed, tables
+from dask_seqclust.runtime import chunks, feed, parquet, tables
 from dask_seqclust.runtime.chunks import Chunk
 from dask_seqclust.runtime.sources import Source, find_sources
 from dask_seqclust.runtime.tasks import TaskGroup, keep
@@ -113,21 +113,31 @@ def _portions(entry: Input, reader: Reader) -> list[feed.Portion]:
     if source is None:
         return [feed.Portion(reader, partial(_frame_chunks, entry), on_client=True)]
     if layout.shape is None:
-        load = partial(_parquet_chunks, source, layout.columns)
-        return [feed.Portion(reader, load, 5 * (source.size or 0), not source.remote)]
+        return _parquet_portions(reader, source, layout.columns)
     return feed.text_portions(reader, source, layout.cutting)
 
 
 def _frame_chunks(entry: Input) -> Iterator[Chunk]:
     rows = tables.frame_rows(entry.frame, entry.layout.columns)
-    for start in range(0, len(rows), tables.BATCH_ROWS):
-        part = rows.slice(start, tables.BATCH_ROWS).with_columns(pl.col(tables.LINE) - start)
+    for start in range(0, len(rows), chunks.BATCH_ROWS):
+        part = rows.slice(start, chunks.BATCH_ROWS).with_columns(pl.col(tables.LINE) - start)
         yield Chunk(part, start, _ROW_BYTES * len(part))
 
 
-def _parquet_chunks(source: Source, columns: Sequence[str]) -> Iterator[Chunk]:
-    start = 0
-    for batch in tables.parquet_batches(source, columns):
+def _parquet_portions(reader: Reader, source: Source, columns: Sequence[str]) -> list[feed.Portion]:
+    """Workers that can reach a file read its row groups side by side."""
+    load = partial(_parquet_chunks, source, columns)
+    spans = parquet.spans(source) if source.seekable else []
+    if len(spans) > 1 and feed.workers_reach(source):
+        return [feed.Portion(reader, partial(load, span), _ROW_BYTES * span.rows) for span in spans]
+    return [feed.Portion(reader, load, 5 * (source.size or 0), not source.remote)]
+
+
+def _parquet_chunks(
+    source: Source, columns: Sequence[str], span: parquet.Span | None = None
+) -> Iterator[Chunk]:
+    start = span.first_row if span else 0
+    for batch in parquet.batches(source, columns, span):
         yield Chunk(batch, start, _ROW_BYTES * len(batch))
         start += len(batch)
 

@@ -8,7 +8,7 @@ from typing import Any
 import polars as pl
 
 from dask_seqclust.errors import InputError
-from dask_seqclust.runtime import tables, text
+from dask_seqclust.runtime import parquet, tables, text
 from dask_seqclust.runtime.chunks import Cutting
 from dask_seqclust.runtime.sources import Source
 from dask_seqclust.runtime.tables import DAMAGED, FILLER, JsonLines
@@ -47,9 +47,7 @@ class Input:
 def sniff(source: Source, options: Options) -> Input:
     name, kind = source.name, tables.binary_kind(source)
     if kind == "Parquet":
-        return Input(
-            frame_layout(next(tables.parquet_batches(source)), name, kind, options), source
-        )
+        return Input(frame_layout(next(parquet.batches(source)), name, kind, options), source)
     if kind == "Excel":
         frame = tables.excel_rows(source, partial(columns.is_known, options=options))
         return Input(frame_layout(frame, name, "Excel workbook", options), frame=frame)

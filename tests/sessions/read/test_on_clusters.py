@@ -5,11 +5,12 @@ import signal
 import threading
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
+import polars as pl
 import pytest
 from distributed import Client, LocalCluster, SchedulerPlugin
 
 from dask_seqclust import InputError, read_sessions
-from dask_seqclust.runtime import chunks, feed
+from dask_seqclust.runtime import chunks, feed, parquet
 from dask_seqclust.runtime.sources import Source
 from dask_seqclust.sessions.read import sessionize
 from tests.sessions.read.lines import visits
@@ -76,3 +77,21 @@ def test_a_worker_killed_during_reading_changes_nothing(tmp_path):
             assert list(sessions) == JOURNEYS
             assert sessions.reading["lines"] == 600
             assert set(pids) - set(client.nthreads())
+
+
+@pytest.mark.parametrize("visible", [True, False])
+def test_parquet_row_groups_are_read_side_by_side(client, tmp_path, monkeypatch, visible):
+    """Equal times keep file order, also from one row group to the next."""
+    monkeypatch.setattr(chunks, "BATCH_ROWS", 100)
+    monkeypatch.chdir(tmp_path)
+    events = [(f"u{at}", "2026-03-01", page) for at, pages in enumerate(JOURNEYS) for page in pages]
+    file = tmp_path / "events.parquet"
+    frame = pl.DataFrame(events, ["user_id", "time", "page"], orient="row")
+    frame.write_parquet(file, row_group_size=70)
+    source = Source(file.name, str(file) if visible else file.name, file.stat().st_size)
+    spans = parquet.spans(source)
+    assert len(spans) > 3
+    assert [span.first_row for span in spans[1:]] == [s.first_row + s.rows for s in spans[:-1]]
+    sessions = read_sessions([source])
+    assert list(sessions) == JOURNEYS
+    assert sessions.reading["lines"] == 600
