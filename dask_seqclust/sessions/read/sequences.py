@@ -32,7 +32,6 @@ class Sequences:
     separator: str
     header_lines: int = 0
     names: Mapping[str, str] = field(default_factory=dict, repr=False)
-    steps: tuple[int, ...] = ()  # their columns, in a table with one for each
 
     @classmethod
     def sniff(cls, lines: pl.Series) -> "Sequences":
@@ -78,9 +77,6 @@ class Sequences:
         else:
             page = r"[^\s,]+" if "commas" in self.separator else r"\S+"
             pages = lines.str.extract_all(page)
-        if self.steps:  # R and pandas fill short rows with these
-            pages = pages.list.gather(list(self.steps), null_on_oob=True)
-            pages = pages.list.filter(~item.is_in(["NA", "NaN"]))
         if self.separator == "spmf":  # -1 ends an itemset, -2 the sequence, and <n> is a time
             pages = pages.list.filter(~item.str.contains("^(-[12]|<[0-9]+>)$"))
         if self.names:

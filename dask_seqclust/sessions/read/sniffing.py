@@ -15,7 +15,7 @@ from dask_seqclust.runtime.tables import DAMAGED, FILLER, JsonLines
 from dask_seqclust.sessions.read import columns, w3c
 from dask_seqclust.sessions.read.layout import Layout
 from dask_seqclust.sessions.read.log_formats import FORMATS, custom_format
-from dask_seqclust.sessions.read.options import COLUMN_OPTIONS, Options
+from dask_seqclust.sessions.read.options import Options
 from dask_seqclust.sessions.read.sequences import NO_SESSION, Sequences
 from dask_seqclust.sessions.read.table_layouts import (
     TIMED,
@@ -24,7 +24,7 @@ from dask_seqclust.sessions.read.table_layouts import (
     frame_layout,
     table_layout,
 )
-from dask_seqclust.sessions.read.wide import wide_table
+from dask_seqclust.sessions.read.wide import wide_layout
 
 _HEAD_BYTES = 2**18
 _LONG_HEAD_BYTES = 2**23  # for a log that opens with a flood of messages
@@ -90,10 +90,8 @@ def _text_layout(source: Source, head: bytes, whole: bool, options: Options) -> 
     try:
         if cutting.encoding is None:
             lines = text.split_lines(head, name)
-        named = options.keep_columns or any(getattr(options, name) for name in COLUMN_OPTIONS)
-        if not (log or named) and (shape := wide_table(lines)):
-            return Layout(name, "a column a step", "sequences", shape, cutting=cutting)
-        table = delimited_layout(lines, source, cutting, options)
+        steps = None if log else wide_layout(lines, name, cutting, options)
+        table = steps or delimited_layout(lines, source, cutting, options)
     except InputError:
         if log is None:
             raise
