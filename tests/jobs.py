@@ -50,7 +50,7 @@ def read_shipped(name):
         return read_config(CONFIGS / name)
 
 
-def write_inputs(folder, visitors=1500, queries=40):
+def write_inputs(folder, visitors=3300, queries=40):
     choose, inputs = random.Random(0), Inputs(folder)
     with inputs.log.open("w") as log:
         for visitor in range(visitors):

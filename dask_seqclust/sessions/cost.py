@@ -8,15 +8,15 @@ import numpy as np
 from dask_seqclust.runtime.tasks import TaskGroup, gather
 from dask_seqclust.sessions.align.measures import Measure
 from dask_seqclust.sessions.matrix.layout import Layout, alignment_cells
-from dask_seqclust.sessions.medoids import sampled
 from dask_seqclust.sessions.medoids.exact import SAMPLED_START, short_list_size
 from dask_seqclust.sessions.medoids.problem import Problem
+from dask_seqclust.sessions.medoids.sampled import Sizes
 from dask_seqclust.sessions.medoids.sampling import draw
 from dask_seqclust.sessions.ragged import Ragged
 
 TYPICAL_ROUNDS = 2
-SECONDS_A_TASK = 0.003
-SECONDS_A_SWEPT_ENTRY = 0.6e-9
+SECONDS_A_TASK = 0.002
+SECONDS_A_SWEPT_ENTRY = 0.5e-9
 _PROBE_PAGES = 40_000  # under a tenth of a second
 _POINT_BYTES = 24  # length, weight, nearest medoid and two distances
 
@@ -31,7 +31,7 @@ def round_cost(layout: Layout, k: int) -> Round:
     sessions, bands = len(layout.lengths), len(layout.bands)
     pages = 4 * int(layout.lengths.sum()) + 8 * sessions
     prices, points = (bands * sessions * size for size in (4 * (k + 1), _POINT_BYTES))
-    short_list = sessions * (short_list_size(sessions) + k)
+    short_list = sessions * (short_list_size(sessions, k) + k)
     return Round(
         tasks=bands**2 + 2 * bands + len(layout.strips) + 1,
         price_bytes=prices,
@@ -39,13 +39,13 @@ def round_cost(layout: Layout, k: int) -> Round:
     )
 
 
-def sampled_bytes(sessions: int) -> int:
-    """The largest table of the sampled search, in its parts and joined."""
-    first, last = min(sessions, sampled.FIRST) ** 2, sampled.PASSES[-1]
-    return 2 * max(first, min(sessions, last.swapped_on) * min(sessions, last.candidates))
+def sampled_bytes(problem: Problem, k: int) -> int:
+    """The largest table that the sampled search holds, in its parts and joined."""
+    tables = Sizes.of(problem, k).tables(len(problem.sessions))
+    return 2 * int(max(tables[0], tables[-1]))
 
 
-def expected_seconds(problem: Problem, exact: bool, threads: int) -> float:
+def expected_seconds(problem: Problem, k: int, exact: bool, threads: int) -> float:
     layout, sessions = problem.layout, len(problem.sessions)
     mean_length = max(1.0, float(layout.lengths.mean()))
     rng = np.random.default_rng(0)
@@ -54,26 +54,15 @@ def expected_seconds(problem: Problem, exact: bool, threads: int) -> float:
     probe = problem.sessions.take(draw(usual, int(2 + _PROBE_PAGES / mean_length), rng)[0])
     [seconds_a_cell] = gather([TaskGroup("time-kernel").call(_time_a_cell, probe, problem.measure)])
 
-    seconds = 0.0
-    if not exact or sessions > SAMPLED_START:
-        lengths = layout.lengths[draw(problem.weights, sampled.FIRST, rng)[0]]
-        seconds += seconds_a_cell * _sampled_cells(sessions, float(lengths.mean())) / threads
-    if exact:
-        threads = min(threads, len(layout.blocks))
-        seconds += seconds_a_cell * alignment_cells(layout.lengths) / threads
-        sweep = SECONDS_A_SWEPT_ENTRY * sessions**2 / threads
-        seconds += TYPICAL_ROUNDS * (sweep + SECONDS_A_TASK * round_cost(layout, 0).tasks)
-    return seconds
-
-
-def _sampled_cells(sessions: int, mean_length: float) -> float:
-    tables = [(sampled.FIRST, sampled.FIRST)]
-    if sessions > sampled.FIRST:
-        entering, pool = sampled.pool_sizes(mean_length)
-        tables.append((sampled.WIDE_SCREEN, entering))
-        for step in sampled.PASSES:
-            tables += [(step.screened_on, pool), (step.swapped_on, step.candidates)]
-    return float(np.minimum(tables, sessions).prod(axis=1).sum()) * mean_length**2
+    sizes = Sizes.of(problem, k)
+    sampling = seconds_a_cell * int(sizes.tables(sessions).sum()) * sizes.mean_length**2
+    if not (exact or sizes.outweigh_all_pairs(sessions)):
+        return float(sampling / threads)
+    threads = min(threads, len(layout.blocks))
+    start = sampling if sessions > SAMPLED_START else 0  # one task, beside those that align
+    seconds = max(start, (start + seconds_a_cell * alignment_cells(layout.lengths)) / threads)
+    sweep = SECONDS_A_SWEPT_ENTRY * sessions**2 / threads
+    return float(seconds + TYPICAL_ROUNDS * (sweep + SECONDS_A_TASK * round_cost(layout, 0).tasks))
 
 
 def _time_a_cell(sessions: Ragged, measure: Measure) -> float:

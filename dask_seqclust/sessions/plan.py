@@ -43,8 +43,8 @@ class Plan:
         layout, sessions = self.problem.layout, len(self.problem.sessions)
         exact, room, threads = self.search == "exact", capacity(), thread_count()
         pairs = sessions * (sessions - 1) // 2
-        needed = layout.nbytes if exact else cost.sampled_bytes(sessions)
-        seconds = other_seconds + cost.expected_seconds(self.problem, exact, threads)
+        needed = layout.nbytes if exact else cost.sampled_bytes(self.problem, self.k)
+        seconds = other_seconds + cost.expected_seconds(self.problem, self.k, exact, threads)
         facts = {
             "Distinct sessions": f"{sessions:,}",
             "Pairs": f"{pairs:,}" + ("" if exact else " (only samples of them are aligned)"),

@@ -8,17 +8,19 @@ from sklearn.model_selection import GridSearchCV
 
 import dask_seqclust as sc
 from dask_seqclust.sessions import plan
+from dask_seqclust.sessions.align.measures import Measure
 from dask_seqclust.sessions.collection import as_sessions
 from dask_seqclust.sessions.matrix import layout
-from dask_seqclust.sessions.medoids import exact, sampled
+from dask_seqclust.sessions.medoids import exact, sampled, whole
 from tests import naive
 
 
 @pytest.fixture
 def poor_start(monkeypatch):
-    """Leave the work to the sweeps: the first sample would hold all of a small input."""
+    """Leave the work to the sweeps: one task would hold all of a small input."""
+    monkeypatch.setattr(whole, "MOST_SESSIONS", 0)
     monkeypatch.setattr(exact, "_START_SAMPLE", 1)
-    monkeypatch.setattr(exact, "short_list_size", lambda _: 5)
+    monkeypatch.setattr(exact, "short_list_size", lambda *_: 5)
 
 
 def assert_no_swap_helps(model, sessions, weights=None):
@@ -33,7 +35,10 @@ def assert_no_swap_helps(model, sessions, weights=None):
 @pytest.mark.parametrize(
     ("metric", "k"), [("sabdm", 1), ("sabdm", 7), ("nw", 3), ("sam", 4), ("levenshtein", 2)]
 )
-def test_no_swap_improves_an_exact_fit(poor_start, metric, k):
+@pytest.mark.parametrize("in_rounds", [False, True])
+def test_no_swap_improves_an_exact_fit(request, in_rounds, metric, k):
+    if in_rounds:
+        request.getfixturevalue("poor_start")
     sessions = naive.random_sessions(k, 1800, pages=6, longest=20, shortest=0)
     sessions += naive.random_sessions(k, 3, pages=6, longest=300, shortest=260)
     weights = np.random.default_rng(k).random(len(sessions))
@@ -72,6 +77,21 @@ def test_a_sampled_search_reports_the_true_loss_near_the_exact_one(monkeypatch):
     assert model.search_ == "sample"
     assert model.inertia_ == pytest.approx(model.transform(sessions).min(axis=1).sum(dtype=float))
     assert model.inertia_ <= 1.005 * sc.SessionKMedoids(5, search="exact").fit(sessions).inertia_
+
+
+@pytest.mark.parametrize("search", ["exact", "sample"])
+def test_a_few_long_sessions_are_aligned_once(monkeypatch, search):
+    pairs, counts = [], Measure.counts
+
+    def counted(measure, a, b):
+        pairs.append(len(a) * len(b) // (2 if a is b else 1))
+        return counts(measure, a, b)
+
+    monkeypatch.setattr(Measure, "counts", counted)
+    sessions = naive.random_sessions(0, 200, pages=30, longest=120, shortest=80)
+    model = sc.SessionKMedoids(3, search=search).fit(sessions)
+    assert sum(pairs) == pytest.approx(200 * 200 / 2 + 3 * 200, abs=3)
+    assert_no_swap_helps(model, sessions)
 
 
 @pytest.mark.parametrize("limit", ["AUTO_EXACT_SESSIONS", "AUTO_EXACT_CELLS"])

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from dask_seqclust.runtime.store import Store
-from dask_seqclust.sessions.align.counts import Counts, Space, shaped
+from dask_seqclust.sessions.align.counts import Counts, Space, shaped, transposed
 from dask_seqclust.sessions.align.measures import Measure
 from dask_seqclust.sessions.jit import kernel
 from dask_seqclust.sessions.matrix.layout import BYTE, HALF_BYTE
@@ -55,6 +55,17 @@ def _unpack(data: Counts, top: int, left: int, counts: Counts) -> None:
         halves, out = data[top + row // 2, left:], counts[row]
         for column in range(len(out)):
             out[column] = halves[column] >> 4 if row % 2 else halves[column] & HALF_BYTE
+
+
+def join_strip(strip: int, blocks: list[Block]) -> Counts:
+    """A strip's counts against all sessions, from its block with each strip."""
+    height = blocks[strip].height
+    widths = [block.width if at <= strip else block.height for at, block in enumerate(blocks)]
+    counts = np.empty((height, sum(widths)), np.result_type(*(b.data.dtype for b in blocks)))
+    for at, (block, right) in enumerate(zip(blocks, np.cumsum(widths), strict=True)):
+        tile = block.unpacked()
+        counts[:, right - widths[at] : right] = tile if at <= strip else transposed(tile)
+    return counts
 
 
 def align_block(

@@ -12,26 +12,25 @@ from dask_seqclust.runtime.tasks import TaskGroup, gather, in_place, keep, publi
 from dask_seqclust.sessions.align.counts import transposed
 from dask_seqclust.sessions.align.measures import Measure
 from dask_seqclust.sessions.matrix.build import Pair, Panel, compute_panels
+from dask_seqclust.sessions.medoids import whole
 from dask_seqclust.sessions.medoids.pricing import TILE, Offers, Points, least_changes, price_counts
 from dask_seqclust.sessions.medoids.problem import Optimum, Problem
 from dask_seqclust.sessions.medoids.sampled import sampled_search
-from dask_seqclust.sessions.medoids.sampling import beginnings, draw
-from dask_seqclust.sessions.medoids.swaps import find_medoids
+from dask_seqclust.sessions.medoids.sampling import draw
+from dask_seqclust.sessions.medoids.swaps import KICKS, find_medoids
 from dask_seqclust.sessions.ragged import Floats, Indices, Ragged
 
 _SHORT_LIST_PAIRS = 32_000_000
-_START_SAMPLE, _RESTARTS, _KICKS = 2_000, 5, 10
-_POOL = 120  # bounds the medoids of all restarts together
+_START_SAMPLE = 2_000
 SAMPLED_START = 30_000  # beyond this, the sampled search costs less than the round that it saves
 
 
 def exact_search(
     problem: Problem, k: int, rng: np.random.Generator, store: Store | None
 ) -> Indices:
-    """Medoids such that no swap of one for any other session lowers the loss.
-
-    Such optima differ by some tenths of a percent, so the search begins at the best of several.
-    """
+    """Medoids such that no swap of one for any other session lowers the loss."""
+    if len(problem.sessions) <= whole.MOST_SESSIONS:
+        return whole.whole_search(problem, k, rng, store)
     arguments = problem.shared, problem.weights, problem.measure, k, int(rng.integers(2**32))
     meanwhile = keep([TaskGroup("start-medoids").call(_start, *arguments)], wait=False)
     panels = compute_panels(problem.layout, problem.shared, problem.measure, store)
@@ -46,12 +45,12 @@ def _start(
     Much of this is serial, so it is one task, which runs beside those that align.
     """
     problem, rng = Problem(sessions, weights, measure), np.random.default_rng(seed)
-    rows, row_weights = draw(weights, max(_START_SAMPLE, 2 * k), rng)
+    rows, row_weights = draw(weights, max(min(_START_SAMPLE, len(sessions) // 2), 2 * k), rng)
     sample = sessions.take(rows)
     table = measure.table(sample, sample)
     starts = [
         rows[find_medoids(table, row_weights, k, start)]
-        for start in beginnings(len(rows), k, min(_RESTARTS, _POOL // k), rng)
+        for start in whole.few_beginnings(len(rows), k, rng)
     ]
     with in_place():
         if len(sessions) > SAMPLED_START:
@@ -64,13 +63,14 @@ def swap_until_none(
     problem: Problem, panels: Mapping[Pair, Delayed], best: Optimum, pool: Indices
 ) -> Indices:
     """A round prices every swap, then makes many from a short list of the best, and `pool`."""
-    k, size = len(best.medoids), short_list_size(len(problem.sessions))
+    k = len(best.medoids)
+    size = short_list_size(len(problem.sessions), k)
     for number in count(1):
         medoids, tasks = best.medoids, round_tasks(problem, panels, best)
         offers = Offers.joined(gather(tasks, f"Round {number}")).best(size)
         if number == 1:
             candidates = np.append(offers.candidates, pool)
-            best = problem.best_among(candidates, k, [medoids], kicks=_KICKS)
+            best = problem.best_among(candidates, k, [medoids], kicks=KICKS)
         elif np.any(offers.changes <= 0):
             best = problem.best_among(offers.candidates, k, [medoids])
         publish("round", number=number, loss=best.loss)
@@ -79,15 +79,15 @@ def swap_until_none(
     return best.medoids
 
 
-def short_list_size(sessions: int) -> int:
-    return int(np.clip(_SHORT_LIST_PAIRS // sessions, 64, 200))
+def short_list_size(sessions: int, k: int) -> int:
+    return int(np.clip(_SHORT_LIST_PAIRS // sessions, 64, max(200, 2 * k)))
 
 
 def round_tasks(problem: Problem, panels: Mapping[Pair, Delayed], start: Optimum) -> list[Delayed]:
     """For each band, a task for the best swaps with its sessions."""
     layout, measure, medoids = problem.layout, problem.measure, start.medoids
     send, sweep, pick = map(TaskGroup, ("send-points", "sweep-panel", "pick-swaps"))
-    edges, size = np.array(layout.edges), short_list_size(len(problem.sessions))
+    edges, size = np.array(layout.edges), short_list_size(len(problem.sessions), len(medoids))
     spans = [slice(edges[band.start], edges[band.stop]) for band in layout.bands]
     strips = [{strip: edges[strip] - edges[band.start] for strip in band} for band in layout.bands]
     everyone = Points(layout.lengths.astype(np.float32), problem.weights, start.standing)

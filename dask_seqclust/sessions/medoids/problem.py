@@ -24,6 +24,18 @@ class Optimum(NamedTuple):
     loss: float
     standing: Standing
 
+    @classmethod
+    def reached(
+        cls, table: Table, weights: Floats, k: int, starts: list[Indices], kicks: int = 0
+    ) -> "Optimum":
+        """The best of those that swaps lead to, from each of `starts`."""
+        optima = []
+        for start in starts:
+            medoids = np.sort(find_medoids(table, weights, k, start, kicks))
+            standing = Standing.among(table.columns(medoids).distances())
+            optima.append(cls(medoids, float((weights * standing.first).sum()), standing))
+        return min(optima, key=lambda optimum: optimum.loss)
+
 
 @dataclass(frozen=True, eq=False)
 class Problem:
@@ -94,9 +106,4 @@ def _swap_to_optimum(
     kicks: int,
 ) -> Optimum:
     table = Table.of(np.concatenate(parts), *lengths, measure.normalised)
-    optima = []
-    for start in starts:
-        medoids = np.sort(find_medoids(table, weights, k, start, kicks))
-        standing = Standing.among(table.columns(medoids).distances())
-        optima.append(Optimum(medoids, float((weights * standing.first).sum()), standing))
-    return min(optima, key=lambda optimum: optimum.loss)
+    return Optimum.reached(table, weights, k, starts, kicks)

@@ -6,6 +6,7 @@ import numpy as np
 
 from dask_seqclust.runtime.tasks import TaskGroup, gather, publish
 from dask_seqclust.sessions.align.measures import Measure
+from dask_seqclust.sessions.medoids import whole
 from dask_seqclust.sessions.medoids.pricing import (
     TILE,
     Changes,
@@ -18,6 +19,11 @@ from dask_seqclust.sessions.medoids.problem import Problem, split
 from dask_seqclust.sessions.medoids.sampling import Sample, beginnings, draw
 from dask_seqclust.sessions.ragged import Floats, Indices, Ragged
 
+_WIDE_SCREEN_CELLS = 5_000_000_000
+_USUAL_LENGTH, _LEAST_SHARE = 40, 0.1  # longer sessions get smaller samples, down to this share
+_MOST_RESTARTS = 16
+FIRST = 2_000
+
 
 class Pass(NamedTuple):
     """Screen the pool on a sample, then swap with the best candidates on a larger one."""
@@ -27,17 +33,45 @@ class Pass(NamedTuple):
     swapped_on: int
 
 
-FIRST, WIDE_SCREEN = 2_000, 1_000  # the samples that give the first medoids, and the pool
-# Which candidates help depends on the medoids, so the pool is screened again once they are good.
-PASSES = (Pass(4_000, 600, 16_000), Pass(8_000, 500, 50_000))
-_WIDE_SCREEN_CELLS = 5_000_000_000
-_MOST_RESTARTS = 16
+class Sizes(NamedTuple):
+    """How many sessions each step of the search takes."""
 
+    mean_length: float
+    first: int
+    entering: int  # the candidates of the wide screen
+    screened_on: int
+    pool: int  # those that it leaves
+    # Which candidates help depends on the medoids, so the pool is screened again as they improve.
+    passes: tuple[Pass, Pass]
 
-def pool_sizes(mean_length: float) -> tuple[int, int]:
-    """The candidates that enter the wide screen, and leave it: fewer where sessions are long."""
-    entering = int(np.clip(_WIDE_SCREEN_CELLS / (1 + WIDE_SCREEN * mean_length**2), 2_000, 50_000))
-    return entering, max(2_000, entering // 6)
+    @classmethod
+    def of(cls, problem: Problem, k: int) -> "Sizes":
+        rows, _ = draw(problem.weights, FIRST, np.random.default_rng(0))
+        length = max(1.0, problem.sessions.lengths[rows].mean())
+        share = np.clip(_USUAL_LENGTH / length, _LEAST_SHARE, 1)
+        entering = np.clip(_WIDE_SCREEN_CELLS / (1_000 * length**2), 2_000, 50_000)
+        screening = np.clip(k / 40, 0.5, 1)  # large clusters show in a smaller sample
+
+        def sized(count: float, a_cluster: int = 2) -> int:
+            return max(int(count * share), a_cluster * k)
+
+        passes = (
+            Pass(sized(4_000 * screening), min(sized(600, 4), 1_200), sized(16_000)),
+            Pass(sized(8_000 * screening), min(sized(500, 4), 1_000), sized(50_000)),
+        )
+        pool = sized(max(2_000, entering / 6))
+        return cls(length, sized(FIRST), sized(entering), sized(1_000), pool, passes)
+
+    def tables(self, sessions: int) -> Indices:
+        """The pairs in each table that the search aligns."""
+        sides = [(self.first, self.first), (self.screened_on, self.entering)]
+        for step in self.passes:
+            sides += [(step.screened_on, self.pool), (step.swapped_on, step.candidates)]
+        pairs: Indices = np.minimum(sides, sessions).prod(axis=1)
+        return pairs
+
+    def outweigh_all_pairs(self, sessions: int) -> bool:
+        return sessions <= whole.MOST_SESSIONS and self.tables(sessions).sum() > sessions**2 / 2
 
 
 def sampled_search(problem: Problem, k: int, rng: np.random.Generator) -> Indices:
@@ -46,20 +80,18 @@ def sampled_search(problem: Problem, k: int, rng: np.random.Generator) -> Indice
     def sample(size: int) -> Sample:
         return draw(problem.weights, size, rng)
 
-    first = sample(max(FIRST, 2 * k))
+    sizes = Sizes.of(problem, k)
+    if sizes.outweigh_all_pairs(len(problem.sessions)):
+        return whole.whole_search(problem, k, rng)
+    first = sample(sizes.first)
     # With few clusters one poor optimum can cost a percent. A larger job can afford more tries.
     restarts = min(_MOST_RESTARTS, int(np.clip(len(problem.sessions) / 1000, 40, 200)) // k)
     starts = [first[0][start] for start in beginnings(len(first[0]), k, restarts, rng)]
     medoids = problem.best_among(first[0], k, starts, first).medoids
-    if len(problem.sessions) <= FIRST:
-        return medoids
-    entering, staying = pool_sizes(problem.sessions.lengths[first[0]].mean())
-    pool = _screen(problem, sample(entering)[0], medoids, sample(WIDE_SCREEN), staying)
-    for step in PASSES:
-        size = int(np.clip(4 * k, step.candidates, 2 * step.candidates))
-        # Large clusters show in a smaller sample.
-        screened = sample(int(step.screened_on * np.clip(k / 40, 0.5, 1)))
-        candidates = _screen(problem, pool, medoids, screened, size)
+    entering, _ = sample(sizes.entering)
+    pool = _screen(problem, entering, medoids, sample(sizes.screened_on), sizes.pool)
+    for step in sizes.passes:
+        candidates = _screen(problem, pool, medoids, sample(step.screened_on), step.candidates)
         medoids, loss, _ = problem.best_among(candidates, k, [medoids], sample(step.swapped_on))
     publish("round", number=0, loss=loss)
     return medoids

@@ -20,7 +20,7 @@ from dask_seqclust.sessions.ragged import Floats, Indices
 # A swap must gain this share of the loss: more than the error of the sums.
 _LEAST_GAIN = 1e-10
 _CACHE_LINE, _PREFETCHED = 64, 1024
-_KICKED = 5  # medoids that a kick replaces
+KICKS, _KICKED = 10, 5  # the kicks that are worth their time, and the medoids that one replaces
 
 
 class Standing(NamedTuple):
