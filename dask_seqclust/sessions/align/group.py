@@ -16,7 +16,7 @@ from dask_seqclust.sessions.jit import called, inner
 LANES = v.BYTES
 ABSENT = 0  # the place of the masks of all zeros, for a page that no lane holds
 _UNMADE = -1
-_CACHE_BYTES = 1 << 23
+_CACHE_BYTES = 1 << 26  # only what is used takes memory
 _OVERRUN = 2 * LANES  # a row reads the masks of the column after its last
 
 

@@ -123,12 +123,12 @@ class _Search(NamedTuple):
 
     def descend(self) -> None:
         while True:
-            losses = self.prices[:-1] + self.prices[-1]
-            losses[:, self.chosen] = np.inf
-            medoid, column = divmod(int(losses.argmin()), losses.shape[1])
-            if not _is_gain(losses[medoid, column], self.loss):
+            losses = self.prices[:-1].min(axis=0) + self.prices[-1]
+            losses[self.chosen] = np.inf
+            column = int(losses.argmin())
+            if not _is_gain(losses[column], self.loss):
                 return
-            self.put(medoid, column)
+            self.put(int(self.prices[:-1, column].argmin()), column)
 
 
 @inner
