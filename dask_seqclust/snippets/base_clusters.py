@@ -65,18 +65,20 @@ def pruned_phrases(
 
 def merge_overlapping(bases: Sequence[BaseCluster]) -> list[Merged]:
     """STC's rule: join base clusters that share more than half of the members of each."""
-    waiting = ranked(bases)[:BASE_CLUSTERS_MERGED]
+    # With a bit for each result, a pair takes one operation on integers.
+    waiting = [
+        (sum(1 << member for member in base.members), len(base.members) // 2, base)
+        for base in ranked(bases)[:BASE_CLUSTERS_MERGED]
+    ]
     merged = []
     while waiting:
         component = [waiting.pop(0)]
-        for base in component:
-            apart: list[BaseCluster] = []
-            for other in waiting:
-                shared = len(base.members & other.members)
-                overlaps = 2 * shared > len(base.members) and 2 * shared > len(other.members)
-                (component if overlaps else apart).append(other)
-            waiting = apart
-        merged.append(ranked(component))
+        for bits, half, _ in component:
+            near = [other for other in waiting if half < (bits & other[0]).bit_count() > other[1]]
+            for other in near:
+                waiting.remove(other)
+            component += near
+        merged.append(ranked(base for _, _, base in component))
     return merged
 
 

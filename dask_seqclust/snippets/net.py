@@ -1,6 +1,6 @@
 """The generalized suffix net: a trie of all suffixes of the results' clauses, with suffix links."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from dask_seqclust.snippets.text import BREAK, Words
 
@@ -29,11 +29,7 @@ class Net:
     words: Words
     root: Node
     nodes: list[Node]
-
-    @property
-    def size(self) -> tuple[int, int]:
-        """The number of nodes, and of the root's branches."""
-        return len(self.nodes), len(self.root.children)
+    size: tuple[int, int]  # the number of nodes, and of the root's branches
 
 
 def build_net(words: Words, depth: int = LONGEST_PHRASE, shared_by: int = 1) -> Net:
@@ -62,4 +58,17 @@ def build_net(words: Words, depth: int = LONGEST_PHRASE, shared_by: int = 1) -> 
             link = node.link.children[key] if node.link else root
             node.children[key] = child = Node((*node.phrase, key), starts, members, link)
             nodes.append(child)
-    return Net(words, root, nodes[1:])
+    return Net(words, root, nodes[1:], (len(nodes) - 1, len(root.children)))
+
+
+def shared_part(words: Words, depth: int = LONGEST_PHRASE) -> Net:
+    """The phrases that results share, with the size of the whole net.
+
+    Nine nodes in ten belong to one result. A method that has no use for them only counts them.
+    """
+    shifted = [words.keys[shift:] for shift in range(depth)]
+    levels = [
+        len({phrase for phrase in zip(*shifted[:length], strict=False) if BREAK not in phrase})
+        for length in range(1, depth + 1)
+    ]
+    return replace(build_net(words, depth, shared_by=2), size=(sum(levels), levels[0]))

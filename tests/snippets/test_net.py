@@ -1,9 +1,10 @@
 """The suffix net, against a plain listing of phrases."""
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dask_seqclust.snippets.net import build_net
+from dask_seqclust.snippets.net import build_net, shared_part
 from dask_seqclust.snippets.pruning import prune
 from dask_seqclust.snippets.results import Result, Settings
 from dask_seqclust.snippets.text import clean
@@ -42,3 +43,13 @@ def test_pruning_leaves_a_meaning_once_in_a_branch_and_loses_no_result(texts):
             placed |= part.left
         assert len({part.node.phrase[-1] for part in branch}) == len(branch)
     assert placed == {result for result, text in enumerate(texts) if text}
+
+
+@pytest.mark.parametrize("depth", [1, 3, 5])
+def test_the_shared_part_has_the_size_of_the_whole_net(depth):
+    texts = ["red fox jumps high. Red fox sleeps", "brown bear eats red fox", "", "bear eats honey"]
+    words = clean(list(map(Result, texts)), "", Settings(), str)
+    whole, part = build_net(words, depth), shared_part(words, depth)
+    assert part.size == whole.size
+    shared = [(node.phrase, node.starts) for node in whole.nodes if len(node.members) > 1]
+    assert [(node.phrase, node.starts) for node in part.nodes] == shared

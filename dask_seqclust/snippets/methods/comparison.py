@@ -15,7 +15,7 @@ from dask_seqclust.snippets.base_clusters import (
     ssnc_score,
 )
 from dask_seqclust.snippets.meanings import WordKey, hypernym, meaning_key, stem_key
-from dask_seqclust.snippets.net import Net, Node, build_net
+from dask_seqclust.snippets.net import Net, Node, build_net, shared_part
 from dask_seqclust.snippets.results import Clustering, Result, Settings
 from dask_seqclust.snippets.text import BREAK, clean
 from dask_seqclust.snippets.tokens import normal_form, words_in
@@ -27,7 +27,7 @@ SUPPORT = 0.02
 
 def stc_gssn(results: Sequence[Result], query: str, settings: Settings) -> Clustering:
     """STC's base clusters and merge, over the net of meanings."""
-    net = build_net(clean(results, query, settings, meaning_key(settings.language)))
+    net = shared_part(clean(results, query, settings, meaning_key(settings.language)))
     return final_clusters(merge_overlapping(shared_phrases(net)), net, settings, results_covered)
 
 
@@ -45,13 +45,12 @@ def sstc(results: Sequence[Result], query: str, settings: Settings) -> Clusterin
 def msrc(results: Sequence[Result], query: str, settings: Settings) -> Clustering:
     """Phrases of up to three stems, ranked by their salience."""
     words = clean(results, query, settings, stem_key(settings.language))
-    trie = build_net(words, depth=N_GRAM)
-    phrases = [node for node in trie.nodes if len(node.members) > 1]
-    properties = [_salience(node, trie) for node in phrases]
+    trie = shared_part(words, depth=N_GRAM)
+    properties = [_salience(node, trie) for node in trie.nodes]
     largest = [max(column) or 1 for column in zip(*properties, strict=True)]
     bases = [
         BaseCluster(node, node.members, sum(map(truediv, values, largest)))
-        for node, values in zip(phrases, properties, strict=True)
+        for node, values in zip(trie.nodes, properties, strict=True)
     ]
     return final_clusters(merge_overlapping(bases), trie, settings)
 

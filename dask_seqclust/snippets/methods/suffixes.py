@@ -11,7 +11,7 @@ from dask_seqclust.snippets.base_clusters import (
     shared_phrases,
 )
 from dask_seqclust.snippets.meanings import meaning_key, stem_key
-from dask_seqclust.snippets.net import build_net
+from dask_seqclust.snippets.net import build_net, shared_part
 from dask_seqclust.snippets.pruning import compact, prune
 from dask_seqclust.snippets.results import Clustering, Result, Settings
 from dask_seqclust.snippets.text import clean
@@ -26,5 +26,5 @@ def ssnc(results: Sequence[Result], query: str, settings: Settings) -> Clusterin
 
 def stc(results: Sequence[Result], query: str, settings: Settings) -> Clustering:
     """Suffix tree clustering (Zamir and Etzioni, 1998)."""
-    trie = build_net(clean(results, query, settings, stem_key(settings.language)))
+    trie = shared_part(clean(results, query, settings, stem_key(settings.language)))
     return final_clusters(merge_overlapping(shared_phrases(trie)), trie, settings, results_covered)
