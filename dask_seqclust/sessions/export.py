@@ -19,6 +19,7 @@ from dask_seqclust.sessions.collection import Sessions
 from dask_seqclust.sessions.distances import distance_matrix
 from dask_seqclust.sessions.matrix.layout import Layout
 from dask_seqclust.sessions.plan import announce_compilation, check_room
+from dask_seqclust.sessions.wording import counted
 
 Chunk = tuple[tuple[slice, ...], Distances]
 _MOST_CHUNKS_AT_ONCE = 8
@@ -34,7 +35,7 @@ def with_ids(sessions: Sessions, distinct: bool) -> Sessions:
         table = table.with_columns(sessions.table)
     sessions = replace(sessions, table=table)
     if "reason" in table.columns and (set_aside := len(table) - table["reason"].null_count()):
-        progress.say(f"Left out {set_aside:,} sessions that are too short or too long.")
+        progress.say(f"Left out {counted(set_aside, 'session')} as too short or too long.")
         sessions = sessions.select(table["reason"].is_null().to_numpy())
     if not sessions:
         raise InputError("no session is left to compare")

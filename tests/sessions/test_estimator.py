@@ -46,6 +46,14 @@ def test_no_swap_improves_an_exact_fit(request, in_rounds, metric, k):
     assert_no_swap_helps(model.fit(sessions, sample_weight=weights), sessions, weights)
 
 
+@pytest.mark.parametrize("scale", [1e-60, 1e60])
+def test_weights_of_any_scale(poor_start, scale):
+    sessions = naive.random_sessions(0, 400, pages=6)
+    weights = scale * np.random.default_rng(0).random(len(sessions))
+    model = sc.SessionKMedoids(4, search="exact").fit(sessions, sample_weight=weights)
+    assert_no_swap_helps(model, sessions, weights)
+
+
 def test_panels_of_several_blocks(poor_start, monkeypatch):
     monkeypatch.setattr(exact, "SAMPLED_START", 1000)
     monkeypatch.setattr(sampled, "FIRST", 10)

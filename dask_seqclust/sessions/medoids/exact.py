@@ -13,7 +13,14 @@ from dask_seqclust.sessions.align.counts import transposed
 from dask_seqclust.sessions.align.measures import Measure
 from dask_seqclust.sessions.matrix.build import Pair, Panel, compute_panels
 from dask_seqclust.sessions.medoids import whole
-from dask_seqclust.sessions.medoids.pricing import TILE, Offers, Points, least_changes, price_counts
+from dask_seqclust.sessions.medoids.pricing import (
+    TILE,
+    Offers,
+    Points,
+    changes_of,
+    might_gain,
+    price_counts,
+)
 from dask_seqclust.sessions.medoids.problem import Optimum, Problem
 from dask_seqclust.sessions.medoids.sampled import sampled_search
 from dask_seqclust.sessions.medoids.sampling import draw
@@ -67,11 +74,12 @@ def swap_until_none(
     size = short_list_size(len(problem.sessions), k)
     for number in count(1):
         medoids, tasks = best.medoids, round_tasks(problem, panels, best)
-        offers = Offers.joined(gather(tasks, f"Round {number}")).best(size)
+        by_band, hopeful = zip(*gather(tasks, f"Round {number}"), strict=True)
+        offers = Offers.joined(by_band).best(size)
         if number == 1:
             candidates = np.append(offers.candidates, pool)
             best = problem.best_among(candidates, k, [medoids], kicks=KICKS)
-        elif np.any(offers.changes <= 0):
+        elif any(hopeful):
             best = problem.best_among(offers.candidates, k, [medoids])
         publish("round", number=number, loss=best.loss)
         if np.array_equal(best.medoids, medoids):
@@ -84,13 +92,13 @@ def short_list_size(sessions: int, k: int) -> int:
 
 
 def round_tasks(problem: Problem, panels: Mapping[Pair, Delayed], start: Optimum) -> list[Delayed]:
-    """For each band, a task for the best swaps with its sessions."""
+    """For each band, a task for the best swaps with its sessions, and whether any might gain."""
     layout, measure, medoids = problem.layout, problem.measure, start.medoids
     send, sweep, pick = map(TaskGroup, ("send-points", "sweep-panel", "pick-swaps"))
     edges, size = np.array(layout.edges), short_list_size(len(problem.sessions), len(medoids))
     spans = [slice(edges[band.start], edges[band.stop]) for band in layout.bands]
     strips = [{strip: edges[strip] - edges[band.start] for strip in band} for band in layout.bands]
-    everyone = Points(layout.lengths.astype(np.float32), problem.weights, start.standing)
+    everyone = Points.of(layout.lengths, problem.weights, start.standing)
     points = [send.hold(everyone.slice(span.start, span.stop)) for span in spans]
     tasks = []
     for band, span in enumerate(spans):
@@ -145,10 +153,11 @@ def _sweep(
 
 def _best_offers(
     parts: list[NDArray[np.float32]], start: int, medoids: Indices, size: int
-) -> Offers:
+) -> tuple[Offers, bool]:
     prices = np.zeros_like(parts[0], np.float64)
     for part in parts:  # in the order of the bands, whichever finished first
         prices += part
     candidates = start + np.arange(prices.shape[1])
     free = ~np.isin(candidates, medoids)
-    return Offers(candidates[free], least_changes(prices)[:, free]).best(size)
+    prices = prices.compress(free, axis=1)
+    return Offers(candidates[free], changes_of(prices)).best(size), might_gain(prices)

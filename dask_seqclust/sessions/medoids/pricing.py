@@ -1,5 +1,6 @@
 """Prices swaps from counts, a cache-sized tile at a time, and picks the most promising."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ from dask_seqclust.sessions.align.counts import Counts, Distances, distance_of
 from dask_seqclust.sessions.align.measures import Measure
 from dask_seqclust.sessions.jit import kernel
 from dask_seqclust.sessions.medoids.swaps import Standing
-from dask_seqclust.sessions.ragged import Floats, Indices, Ragged
+from dask_seqclust.sessions.ragged import Floats, Indices
 
 Changes = NDArray[np.float32]
 TILE = 1024
@@ -25,9 +26,9 @@ class Points(NamedTuple):
     standing: Standing
 
     @classmethod
-    def of(cls, sessions: Ragged, weights: Floats, medoids: Ragged, measure: Measure) -> "Points":
-        standing = Standing.among(measure.distances(sessions, medoids))
-        return cls(sessions.lengths.astype(np.float32), weights, standing)
+    def of(cls, lengths: Indices, weights: Floats, standing: Standing) -> "Points":
+        """Only the weights' proportions count, and these fit single precision."""
+        return cls(lengths.astype(np.float32), weights / weights.max(), standing)
 
     def slice(self, start: int, stop: int) -> "Points":
         part = slice(start, stop)
@@ -35,13 +36,13 @@ class Points(NamedTuple):
 
 
 class Offers(NamedTuple):
-    """Swapping medoid `m` for `candidates[x]` adds at least `changes[m, x]` to the loss."""
+    """Swapping medoid `m` for `candidates[x]` adds about `changes[m, x]` to the loss."""
 
     candidates: Indices
     changes: Changes
 
     @classmethod
-    def joined(cls, parts: list["Offers"]) -> "Offers":
+    def joined(cls, parts: Sequence["Offers"]) -> "Offers":
         return cls(*(np.concatenate(side, axis=-1) for side in zip(*parts, strict=True)))
 
     def best(self, size: int) -> "Offers":
@@ -66,9 +67,13 @@ def _least(values: Changes, count: int) -> Indices:
     return among[np.argsort(values[among], kind="stable")[:count]]
 
 
-def least_changes(prices: Floats) -> Changes:
-    """What each swap adds to the loss, less all that rounding can have added to that."""
-    return np.asarray(prices[:-1] * (1 - _ERROR) + prices[-1] * (1 + _ERROR), np.float32)
+def changes_of(prices: Floats) -> Changes:
+    return np.asarray(prices[:-1] + prices[-1], np.float32)
+
+
+def might_gain(prices: Floats) -> bool:
+    """False only if no swap lowers the loss, whichever way the sums were rounded."""
+    return bool(np.any(prices[:-1] * (1 - _ERROR) + prices[-1] * (1 + _ERROR) <= 0))
 
 
 def price_counts(
@@ -100,20 +105,17 @@ def _price_counts(
     """Single precision is twice as fast. `sums` is emptied often enough to stay within `_ERROR`."""
     for top in range(0, len(counts), TILE):
         for medoid in range(len(sums)):
-            for candidate in range(sums.shape[1]):
-                sums[medoid, candidate] = 0
+            for column in range(sums.shape[1]):
+                sums[medoid, column] = 0
         for at in range(top, min(top + TILE, len(counts))):
             row, added, dropped = counts[at], sums[-1], sums[nearest[at]]
             length, weight, near, far = lengths[at], np.float32(weights[at]), first[at], second[at]
-            for candidate in range(len(row)):
-                distance = distance_of(
-                    row[candidate], length, candidate_lengths[candidate], normalised
-                )
+            for column in range(len(row)):
+                distance = distance_of(row[column], length, candidate_lengths[column], normalised)
                 with_nearest = distance if distance < near else near
-                added[candidate] += weight * (with_nearest - near)
-                dropped[candidate] += weight * (
-                    (distance if distance < far else far) - with_nearest
-                )
+                without = distance if distance < far else far
+                added[column] += weight * (with_nearest - near)
+                dropped[column] += weight * (without - with_nearest)
         for medoid in range(len(sums)):
-            for candidate in range(sums.shape[1]):
-                prices[medoid, candidate] += sums[medoid, candidate]
+            for column in range(sums.shape[1]):
+                prices[medoid, column] += sums[medoid, column]

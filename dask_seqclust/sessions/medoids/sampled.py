@@ -12,11 +12,12 @@ from dask_seqclust.sessions.medoids.pricing import (
     Changes,
     Offers,
     Points,
-    least_changes,
+    changes_of,
     price_counts,
 )
 from dask_seqclust.sessions.medoids.problem import Problem, split
 from dask_seqclust.sessions.medoids.sampling import Sample, beginnings, draw
+from dask_seqclust.sessions.medoids.swaps import Standing
 from dask_seqclust.sessions.ragged import Floats, Indices, Ragged
 
 _WIDE_SCREEN_CELLS = 5_000_000_000
@@ -121,10 +122,11 @@ def _screen(
 def _changes(
     candidates: Ragged, sessions: Ragged, weights: Floats, medoids: Ragged, measure: Measure
 ) -> Changes:
-    points, k, parts = Points.of(sessions, weights, medoids, measure), len(medoids), []
+    standing = Standing.among(measure.distances(sessions, medoids))
+    points, k, parts = Points.of(sessions.lengths, weights, standing), len(medoids), []
     for left in range(0, len(candidates), TILE):
         columns = candidates.slice(left, left + TILE)
         counts, prices = measure.counts(sessions, columns), np.zeros((k + 1, len(columns)))
         price_counts(counts, points, columns.lengths, measure, prices)
-        parts.append(least_changes(prices))
+        parts.append(changes_of(prices))
     return np.concatenate(parts, axis=1)

@@ -9,6 +9,7 @@ import polars as pl
 
 from dask_seqclust.errors import InputError
 from dask_seqclust.runtime.tables import LINE
+from dask_seqclust.sessions.wording import counted
 
 NO_REQUEST, UNREADABLE = "no request", "unreadable"
 MOST_UNREADABLE = 0.05
@@ -72,7 +73,8 @@ def settle(tallies: Sequence[Tally], remedy: str) -> dict[str, Any]:
     if not kept:
         reasons = [reason for reason, _ in dropped.most_common() if reason in _REMEDIES]
         raise InputError(
-            f"{tallies[0].source}: nothing is left of {read:,} lines ({_reasons(dropped)}); "
+            f"{tallies[0].source}: nothing is left of {counted(read, 'line')} "
+            f"({_reasons(dropped)}); "
             + (_REMEDIES[reasons[0]] if reasons else "check that it is the right file")
         )
     with_requests = {tally.source for tally in tallies if tally.read > tally.dropped[NO_REQUEST]}
@@ -101,7 +103,7 @@ def describe_reading(reading: Mapping[str, Any]) -> list[str]:
         )
         lines.append(f"Columns: {', '.join(roles)}.")
     lines.append(
-        f"{reading['lines']:,} lines read = {reading['kept']:,} kept + "
+        f"{counted(reading['lines'], 'line')} read = {reading['kept']:,} kept + "
         f"{sum(dropped.values()):,} dropped" + (f" ({_reasons(dropped)})." if dropped else ".")
     )
     lines += [f"Unreadable: {_place(bad)}." for bad in reading["unreadable"]]
@@ -118,7 +120,7 @@ def describe_reading(reading: Mapping[str, Any]) -> list[str]:
         lines.append(f"E-mail addresses or tokens are masked in {reading['masked_pages']:,} pages.")
     aside = [f"{count:,} {why.replace('-', ' ')}" for why, count in reading["set_aside"].items()]
     lines.append(
-        f"{reading['sessions']:,} sessions" + (f" ({', '.join(aside)})." if aside else ".")
+        counted(reading["sessions"], "session") + (f" ({', '.join(aside)})." if aside else ".")
     )
     return lines + list(reading["notes"])
 
