@@ -31,7 +31,7 @@ def round_cost(layout: Layout, k: int) -> Round:
     sessions, bands = len(layout.lengths), len(layout.bands)
     pages = 4 * int(layout.lengths.sum()) + 8 * sessions
     prices, points = (bands * sessions * size for size in (4 * (k + 1), _POINT_BYTES))
-    short_list = sessions * (short_list_size(sessions, k) + k)
+    short_list = sessions * (short_list_size(layout, k) + k)
     return Round(
         tasks=bands**2 + 2 * bands + len(layout.strips) + 1,
         price_bytes=prices,

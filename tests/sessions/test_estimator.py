@@ -54,7 +54,9 @@ def test_weights_of_any_scale(poor_start, scale):
     assert_no_swap_helps(model, sessions, weights)
 
 
-def test_panels_of_several_blocks(poor_start, monkeypatch):
+@pytest.mark.parametrize("few_sessions", [0, 20_000])
+def test_panels_of_several_blocks(poor_start, monkeypatch, few_sessions):
+    monkeypatch.setattr(layout, "_FEW_SESSIONS", few_sessions)
     monkeypatch.setattr(exact, "SAMPLED_START", 1000)
     monkeypatch.setattr(sampled, "FIRST", 10)
     edges = [0, 301, 900, 1111, 1400]

@@ -12,9 +12,9 @@ from dask.task_spec import DataNode, List, Task, TaskRef
 from numpy.typing import NDArray
 
 from dask_seqclust.runtime.tasks import TaskGroup
-from dask_seqclust.sessions.align.counts import Counts, Distances, row_distances
+from dask_seqclust.sessions.align.counts import Counts, Distances, row_distances, transposed
 from dask_seqclust.sessions.jit import kernel
-from dask_seqclust.sessions.matrix.block import join_strip
+from dask_seqclust.sessions.matrix.block import Block
 from dask_seqclust.sessions.matrix.build import Pair
 from dask_seqclust.sessions.matrix.layout import Layout
 from dask_seqclust.sessions.ragged import Indices
@@ -51,7 +51,7 @@ def strip_tasks(layout: Layout, blocks: Mapping[Pair, Delayed]) -> list[Delayed]
     """For each strip, a task for its counts against all distinct sessions."""
     join, strips = TaskGroup("join-strip"), range(len(layout.strips))
     return [
-        join.call(join_strip, at, [blocks[min(at, other), max(at, other)] for other in strips])
+        join.call(_join_strip, at, [blocks[min(at, other), max(at, other)] for other in strips])
         for at in strips
     ]
 
@@ -96,6 +96,16 @@ def assemble(
     chunks = tuple(tuple(np.diff(edges).tolist()) for edges in (tops, lefts))
     kind: Callable[..., da.Array] = _OneChunk if whole else da.Array
     return kind(layers, chunk, chunks, meta=np.empty((0, 0), np.float32))
+
+
+def _join_strip(strip: int, blocks: list[Block]) -> Counts:
+    height = blocks[strip].height
+    widths = [block.width if at <= strip else block.height for at, block in enumerate(blocks)]
+    counts = np.empty((height, sum(widths)), np.result_type(*(b.data.dtype for b in blocks)))
+    for at, (block, right) in enumerate(zip(blocks, np.cumsum(widths), strict=True)):
+        tile = block.unpacked()
+        counts[:, right - widths[at] : right] = tile if at <= strip else transposed(tile)
+    return counts
 
 
 def _pick_rows(counts: Counts, start: int, wanted: Indices, lengths: Distances) -> _Rows:

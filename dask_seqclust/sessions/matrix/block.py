@@ -1,16 +1,16 @@
 """One block of the matrix: how it is computed, packed and stored."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from dask_seqclust.runtime.store import Store
-from dask_seqclust.sessions.align.counts import Counts, Space, shaped, transposed
+from dask_seqclust.sessions.align.counts import Counts, Space, shaped
 from dask_seqclust.sessions.align.measures import Measure
 from dask_seqclust.sessions.jit import kernel
 from dask_seqclust.sessions.matrix.layout import BYTE, HALF_BYTE
-from dask_seqclust.sessions.ragged import Ragged
+from dask_seqclust.sessions.ragged import Indices, Ragged
 
 FORMAT_VERSION = 1  # of the stored bytes, and of the counts' meaning
 
@@ -48,6 +48,15 @@ class Block:
     def unpacked(self) -> Counts:
         return self.tile(0, 0, max(self.height, self.width)) if self.packed else self.data
 
+    def columns(self, wanted: Indices) -> Counts:
+        return replace(self, data=self.data.take(wanted, axis=1)).unpacked()
+
+    def rows(self, wanted: Indices) -> Counts:
+        if not self.packed:
+            return self.data[wanted]
+        shifts = (4 * (wanted % 2)).astype(np.uint8)
+        return self.data[wanted // 2] >> shifts[:, None] & HALF_BYTE
+
 
 @kernel("counts")
 def _unpack(data: Counts, top: int, left: int, counts: Counts) -> None:
@@ -55,17 +64,6 @@ def _unpack(data: Counts, top: int, left: int, counts: Counts) -> None:
         halves, out = data[top + row // 2, left:], counts[row]
         for column in range(len(out)):
             out[column] = halves[column] >> 4 if row % 2 else halves[column] & HALF_BYTE
-
-
-def join_strip(strip: int, blocks: list[Block]) -> Counts:
-    """A strip's counts against all sessions, from its block with each strip."""
-    height = blocks[strip].height
-    widths = [block.width if at <= strip else block.height for at, block in enumerate(blocks)]
-    counts = np.empty((height, sum(widths)), np.result_type(*(b.data.dtype for b in blocks)))
-    for at, (block, right) in enumerate(zip(blocks, np.cumsum(widths), strict=True)):
-        tile = block.unpacked()
-        counts[:, right - widths[at] : right] = tile if at <= strip else transposed(tile)
-    return counts
 
 
 def align_block(

@@ -12,6 +12,7 @@ from dask_seqclust.runtime.tasks import TaskGroup, gather, in_place, keep, publi
 from dask_seqclust.sessions.align.counts import transposed
 from dask_seqclust.sessions.align.measures import Measure
 from dask_seqclust.sessions.matrix.build import Pair, Panel, compute_panels
+from dask_seqclust.sessions.matrix.layout import Layout
 from dask_seqclust.sessions.medoids import whole
 from dask_seqclust.sessions.medoids.pricing import (
     TILE,
@@ -29,6 +30,7 @@ from dask_seqclust.sessions.ragged import Floats, Indices, Ragged
 
 _SHORT_LIST_PAIRS = 32_000_000
 _START_SAMPLE = 2_000
+_KICKED_CLUSTERS = 200  # with many clusters the optima are alike, and kicks gain little
 SAMPLED_START = 30_000  # beyond this, the sampled search costs less than the round that it saves
 
 
@@ -71,31 +73,36 @@ def swap_until_none(
 ) -> Indices:
     """A round prices every swap, then makes many from a short list of the best, and `pool`."""
     k = len(best.medoids)
-    size = short_list_size(len(problem.sessions), k)
+    size = short_list_size(problem.layout, k)
+    # A large matrix may lie on disk, and aligning a short list costs little beside sweeping it.
+    stored = panels if problem.layout.is_small else None
     for number in count(1):
         medoids, tasks = best.medoids, round_tasks(problem, panels, best)
         by_band, hopeful = zip(*gather(tasks, f"Round {number}"), strict=True)
         offers = Offers.joined(by_band).best(size)
         if number == 1:
             candidates = np.append(offers.candidates, pool)
-            best = problem.best_among(candidates, k, [medoids], kicks=KICKS)
+            kicks = min(KICKS, _KICKED_CLUSTERS // k)
+            best = problem.best_among(candidates, k, [medoids], kicks=kicks, panels=stored)
         elif any(hopeful):
-            best = problem.best_among(offers.candidates, k, [medoids])
+            best = problem.best_among(offers.candidates, k, [medoids], panels=stored)
         publish("round", number=number, loss=best.loss)
         if np.array_equal(best.medoids, medoids):
             break
     return best.medoids
 
 
-def short_list_size(sessions: int, k: int) -> int:
-    return int(np.clip(_SHORT_LIST_PAIRS // sessions, 64, max(200, 2 * k)))
+def short_list_size(layout: Layout, k: int) -> int:
+    """A longer list saves rounds. Reading one costs a tenth of what aligning it does."""
+    wanted = 24 * k if layout.is_small else 2 * k
+    return int(np.clip(_SHORT_LIST_PAIRS // len(layout.lengths), 64, max(200, wanted)))
 
 
 def round_tasks(problem: Problem, panels: Mapping[Pair, Delayed], start: Optimum) -> list[Delayed]:
     """For each band, a task for the best swaps with its sessions, and whether any might gain."""
     layout, measure, medoids = problem.layout, problem.measure, start.medoids
     send, sweep, pick = map(TaskGroup, ("send-points", "sweep-panel", "pick-swaps"))
-    edges, size = np.array(layout.edges), short_list_size(len(problem.sessions), len(medoids))
+    edges, size = np.array(layout.edges), short_list_size(layout, len(medoids))
     spans = [slice(edges[band.start], edges[band.stop]) for band in layout.bands]
     strips = [{strip: edges[strip] - edges[band.start] for strip in band} for band in layout.bands]
     everyone = Points.of(layout.lengths, problem.weights, start.standing)

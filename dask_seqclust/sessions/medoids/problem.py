@@ -1,16 +1,19 @@
 """What a search for medoids works on, and the step that every search shares."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
 from dask.delayed import Delayed
 
 from dask_seqclust.runtime.tasks import TaskGroup, gather, keep, thread_count
-from dask_seqclust.sessions.align.counts import Counts, Table
+from dask_seqclust.sessions.align.counts import Table
 from dask_seqclust.sessions.align.measures import Measure
+from dask_seqclust.sessions.matrix.build import Pair
+from dask_seqclust.sessions.matrix.columns import Piece, aligned_pieces, joined, stored_pieces
 from dask_seqclust.sessions.matrix.layout import Layout, even_cuts
 from dask_seqclust.sessions.medoids.sampling import Sample
 from dask_seqclust.sessions.medoids.swaps import Standing, find_medoids
@@ -23,18 +26,6 @@ class Optimum(NamedTuple):
     medoids: Indices  # ascending
     loss: float
     standing: Standing
-
-    @classmethod
-    def reached(
-        cls, table: Table, weights: Floats, k: int, starts: list[Indices], kicks: int = 0
-    ) -> "Optimum":
-        """The best of those that swaps lead to, from each of `starts`."""
-        optima = []
-        for start in starts:
-            medoids = np.sort(find_medoids(table, weights, k, start, kicks))
-            standing = Standing.among(table.columns(medoids).distances())
-            optima.append(cls(medoids, float((weights * standing.first).sum()), standing))
-        return min(optima, key=lambda optimum: optimum.loss)
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,16 +59,23 @@ class Problem:
         starts: list[Indices],
         sample: Sample | None = None,
         kicks: int = 0,
+        panels: Mapping[Pair, Delayed] | None = None,
     ) -> Optimum:
-        """The best optimum that swaps with `candidates` lead to, over a sample or all sessions."""
+        """The best optimum that swaps with `candidates` lead to, over a sample or all sessions.
+
+        The candidates are aligned, unless there are `panels` to read their counts from.
+        """
         candidates = np.unique(np.concatenate([candidates, *starts]))
         columns = self.sessions.take(candidates)
         points = self.sessions if sample is None else self.sessions.take(sample[0])
-        parts = self.strips if sample is None else split(points, columns)
-        align = TaskGroup("align-candidates")
+        if panels:
+            read, edges = TaskGroup("read-candidates"), tuple(self.layout.edges)
+            parts = [read.call(stored_pieces, one, edges, candidates) for one in panels.values()]
+        else:
+            parts = self._aligned(columns, None if sample is None else points)
         task = TaskGroup("swap-medoids").call(
             _swap_to_optimum,
-            [align.call(Measure.counts, self.measure, part, columns) for part in parts],
+            parts,
             self.measure,
             (points.lengths.astype(np.int32), columns.lengths),
             self.weights if sample is None else sample[1],
@@ -88,6 +86,20 @@ class Problem:
         best: Optimum = gather([task])[0]
         return best._replace(medoids=candidates[best.medoids])
 
+    def _aligned(self, columns: Ragged, points: Ragged | None) -> list[Delayed]:
+        """Tasks that align `columns` with parts of `points`, or of all sessions."""
+        parts: Sequence[Delayed | Ragged]
+        if points is None:
+            parts, tops = self.strips, self.layout.edges
+        else:
+            cut = split(points, columns)
+            parts, tops = cut, [0, *accumulate(map(len, cut))]
+        align = TaskGroup("align-candidates")
+        return [
+            align.call(aligned_pieces, self.measure, part, columns, top)
+            for part, top in zip(parts, tops[:-1], strict=True)
+        ]
+
 
 def split(sessions: Ragged, others: Ragged) -> list[Ragged]:
     """`sessions` in parts of equal work, to be aligned with `others`. No result depends on it."""
@@ -97,7 +109,7 @@ def split(sessions: Ragged, others: Ragged) -> list[Ragged]:
 
 
 def _swap_to_optimum(
-    parts: list[Counts],
+    parts: list[list[Piece]],
     measure: Measure,
     lengths: tuple[Indices, Indices],
     weights: Floats,
@@ -105,5 +117,14 @@ def _swap_to_optimum(
     starts: list[Indices],
     kicks: int,
 ) -> Optimum:
-    table = Table.of(np.concatenate(parts), *lengths, measure.normalised)
-    return Optimum.reached(table, weights, k, starts, kicks)
+    table = Table.of(joined(parts, *map(len, lengths)), *lengths, measure.normalised)
+
+    def reached(start: Indices, kicks: int) -> Optimum:
+        medoids = np.sort(find_medoids(table, weights, k, start, kicks))
+        standing = Standing.among(table.columns(medoids).distances())
+        return Optimum(medoids, float((weights * standing.first).sum()), standing)
+
+    if len(starts) == 1:
+        return reached(starts[0], kicks)
+    best = min((reached(start, 0) for start in starts), key=lambda optimum: optimum.loss)
+    return reached(best.medoids, kicks) if kicks else best
