@@ -35,7 +35,7 @@ def exact_beside_fasterpam(data: Path) -> None:
     for name in FILES:
         sessions = distinct_sample(load(data, name), 15_000)
         matrix = sc.pairwise_distances(sessions).compute(scheduler="sync")
-        for k in (10, 50):
+        for k in (10, 20, 50):
             model = sc.SessionKMedoids(k, search="exact")
             own, theirs = (
                 seconds(partial(model.fit, sessions)),

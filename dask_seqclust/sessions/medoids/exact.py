@@ -25,12 +25,12 @@ from dask_seqclust.sessions.medoids.pricing import (
 from dask_seqclust.sessions.medoids.problem import Optimum, Problem
 from dask_seqclust.sessions.medoids.sampled import sampled_search
 from dask_seqclust.sessions.medoids.sampling import draw
-from dask_seqclust.sessions.medoids.swaps import KICKS, find_medoids
+from dask_seqclust.sessions.medoids.swaps import find_medoids
 from dask_seqclust.sessions.ragged import Floats, Indices, Ragged
 
 _SHORT_LIST_PAIRS = 32_000_000
 _START_SAMPLE = 2_000
-_KICKED_CLUSTERS = 200  # with many clusters the optima are alike, and kicks gain little
+_FEW_CLUSTERS = 30  # with more, restarts and kicks gain under a twentieth of a percent
 SAMPLED_START = 30_000  # beyond this, the sampled search costs less than the round that it saves
 
 
@@ -57,10 +57,8 @@ def _start(
     rows, row_weights = draw(weights, max(min(_START_SAMPLE, len(sessions) // 2), 2 * k), rng)
     sample = sessions.take(rows)
     table = measure.table(sample, sample)
-    starts = [
-        rows[find_medoids(table, row_weights, k, start)]
-        for start in whole.few_beginnings(len(rows), k, rng)
-    ]
+    tries = whole.few_beginnings(len(rows), k, rng)[: 1 if k > _FEW_CLUSTERS else None]
+    starts = [rows[find_medoids(table, row_weights, k, start)] for start in tries]
     with in_place():
         if len(sessions) > SAMPLED_START:
             starts.append(sampled_search(problem, k, rng))
@@ -82,8 +80,9 @@ def swap_until_none(
         offers = Offers.joined(by_band).best(size)
         if number == 1:
             candidates = np.append(offers.candidates, pool)
-            kicks = min(KICKS, _KICKED_CLUSTERS // k)
-            best = problem.best_among(candidates, k, [medoids], kicks=kicks, panels=stored)
+            best = problem.best_among(
+                candidates, k, [medoids], kick=k <= _FEW_CLUSTERS, panels=stored
+            )
         elif any(hopeful):
             best = problem.best_among(offers.candidates, k, [medoids], panels=stored)
         publish("round", number=number, loss=best.loss)

@@ -58,7 +58,7 @@ class Problem:
         k: int,
         starts: list[Indices],
         sample: Sample | None = None,
-        kicks: int = 0,
+        kick: bool = False,
         panels: Mapping[Pair, Delayed] | None = None,
     ) -> Optimum:
         """The best optimum that swaps with `candidates` lead to, over a sample or all sessions.
@@ -81,7 +81,7 @@ class Problem:
             self.weights if sample is None else sample[1],
             k,
             [np.searchsorted(candidates, start) for start in starts],
-            kicks,
+            kick,
         )
         best: Optimum = gather([task])[0]
         return best._replace(medoids=candidates[best.medoids])
@@ -115,16 +115,16 @@ def _swap_to_optimum(
     weights: Floats,
     k: int,
     starts: list[Indices],
-    kicks: int,
+    kick: bool,
 ) -> Optimum:
     table = Table.of(joined(parts, *map(len, lengths)), *lengths, measure.normalised)
 
-    def reached(start: Indices, kicks: int) -> Optimum:
-        medoids = np.sort(find_medoids(table, weights, k, start, kicks))
+    def reached(start: Indices, kick: bool) -> Optimum:
+        medoids = np.sort(find_medoids(table, weights, k, start, kick))
         standing = Standing.among(table.columns(medoids).distances())
         return Optimum(medoids, float((weights * standing.first).sum()), standing)
 
     if len(starts) == 1:
-        return reached(starts[0], kicks)
-    best = min((reached(start, 0) for start in starts), key=lambda optimum: optimum.loss)
-    return reached(best.medoids, kicks) if kicks else best
+        return reached(starts[0], kick)
+    best = min((reached(start, kick=False) for start in starts), key=lambda optimum: optimum.loss)
+    return reached(best.medoids, kick) if kick else best

@@ -19,8 +19,8 @@ from dask_seqclust.sessions.ragged import Floats, Indices
 
 # A swap must gain this share of the loss: more than the error of the sums.
 _LEAST_GAIN = 1e-10
+_MOST_KICKS, _LEAST_KICKED, _KICKED_IN_ALL = 10, 5, 64  # the last two count medoids
 _CACHE_LINE, _PREFETCHED = 64, 1024
-KICKS, _KICKED = 10, 5  # the kicks that are worth their time, and the medoids that one replaces
 
 
 class Standing(NamedTuple):
@@ -47,19 +47,19 @@ def find_medoids(
     weights: NDArray[np.number],
     k: int,
     start: Iterable[int] = (),
-    kicks: int = 0,
+    kick: bool = False,
 ) -> Indices:
     """`k` columns such that no swap for another lowers the weighted loss over the rows.
 
     Columns are added greedily to those of `start` (PAM's BUILD); then the best swap is made until
-    none is left. Each of the `kicks` then forces a few bad swaps and descends again, which can
-    reach a better optimum that no single swap leads to.
+    none is left. To `kick` is then to replace some medoids at random and descend again, a few
+    times, which can reach a better optimum that no single swap leads to.
     """
     best = _Search.of(table, np.asarray(weights, np.float64), k, list(start))
     best.descend()
     rng, columns = np.random.default_rng(0), np.arange(table.counts.shape[1])
-    size = min(_KICKED, k, len(columns) - k)
-    for _ in range(kicks if k > 1 and size else 0):
+    size = min(max(_LEAST_KICKED, k // 4), k, len(columns) - k)
+    for _ in range(min(_MOST_KICKS, _KICKED_IN_ALL // size) if kick and k > 1 and size else 0):
         trial = best.copy()
         free = np.setdiff1d(columns, best.chosen)
         for medoid, column in zip(

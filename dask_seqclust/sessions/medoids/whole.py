@@ -7,7 +7,6 @@ from dask_seqclust.runtime.tasks import publish
 from dask_seqclust.sessions.matrix.build import compute_panels
 from dask_seqclust.sessions.medoids.problem import Problem
 from dask_seqclust.sessions.medoids.sampling import beginnings
-from dask_seqclust.sessions.medoids.swaps import KICKS
 from dask_seqclust.sessions.ragged import Indices
 
 MOST_SESSIONS = 3_000
@@ -21,7 +20,7 @@ def whole_search(
     panels = compute_panels(problem.layout, problem.shared, problem.measure, store)
     sessions = len(problem.sessions)
     starts = few_beginnings(sessions, k, rng)
-    best = problem.best_among(np.arange(sessions), k, starts, kicks=KICKS, panels=panels)
+    best = problem.best_among(np.arange(sessions), k, starts, kick=True, panels=panels)
     publish("round", number=1, loss=best.loss)
     return best.medoids
 
