@@ -68,11 +68,11 @@ def test_a_worker_that_joins_midway_gets_work(job, undisturbed, tmp_path):
     def hold_blocks_until_the_newcomer_has_one():
         from dask_seqclust.sessions.matrix.block import Block
 
-        def slowly(*args, make=Block.__init__):
+        def slowly(*args, make=Block.__init__, **fields):
             (tmp_path / "begun").touch()
             while not (tmp_path / "joined").exists():
                 time.sleep(0.01)
-            make(*args)
+            make(*args, **fields)
 
         Block.__init__ = slowly
 
