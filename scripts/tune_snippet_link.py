@@ -13,8 +13,8 @@ from benchmarks.snippet_peers import DATA_SETS, tf_idf_link
 from numpy.typing import NDArray
 
 from dask_seqclust.snippets.methods.link import TUNING, Tuning, ssnc_link
-from dask_seqclust.snippets.queries import Query
 from dask_seqclust.snippets.read import read_queries
+from dask_seqclust.snippets.read.queries import Query
 from dask_seqclust.snippets.results import Settings
 from dask_seqclust.snippets.scores import score
 

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from unittest.mock import patch
 
-from dask_seqclust.runtime.config import read_config
+from dask_seqclust.runtime.launch.config import read_config
 
 CONFIGS = Path(__file__).parents[1] / "cluster_configs"
 TOPICS = ["wild cat forest prey", "sports car engine dealer", "football team season coach"]

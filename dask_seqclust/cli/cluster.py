@@ -14,7 +14,7 @@ def cluster() -> None:
 @cluster_options
 def check(on_cluster: OnCluster) -> None:
     """Report a cluster's workers, memory, vector width and versions."""
-    from dask_seqclust.runtime.survey import survey
+    from dask_seqclust.runtime.launch.survey import survey
 
     with on_cluster() as client:
         click.echo(survey(client).describe())

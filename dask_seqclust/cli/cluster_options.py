@@ -41,7 +41,7 @@ def cluster_options(command: Callable[..., None]) -> Callable[..., None]:
         **options: Any,
     ) -> None:
         from dask_seqclust.cli import head_start
-        from dask_seqclust.runtime.signals import unwind_on_termination
+        from dask_seqclust.runtime.launch.signals import unwind_on_termination
 
         context = click.get_current_context()
         group = context.parent.info_name if context.parent and context.parent.parent else None

@@ -10,13 +10,13 @@ from dask_seqclust.cli.cluster_options import OnCluster, cluster_options
 @cluster_options
 def demo(output: str, on_cluster: OnCluster) -> None:
     """Run both jobs on small made-up samples: a shop's access log, and search results."""
-    from dask_seqclust.runtime.locations import redacted
-    from dask_seqclust.runtime.output import output_folder
+    from dask_seqclust.files.locations import redacted
+    from dask_seqclust.files.output import output_folder
     from dask_seqclust.samples import sessions as shop
     from dask_seqclust.samples import snippets as searches
     from dask_seqclust.sessions.job import cluster_sessions
-    from dask_seqclust.sessions.read import read_sessions
-    from dask_seqclust.snippets.batch import run_batch
+    from dask_seqclust.sessions.read.reader import read_sessions
+    from dask_seqclust.snippets.batch.run import run_batch
     from dask_seqclust.snippets.read import read_queries
 
     with output_folder(output) as folder:
@@ -28,7 +28,7 @@ def demo(output: str, on_cluster: OnCluster) -> None:
             journeys = cluster_sessions(read_sessions(log), goal="/checkout/thank-you")
             batch = run_batch(queries)
         from dask_seqclust.report.session_files import write_results
-        from dask_seqclust.report.snippet_clusters import write_clusters
+        from dask_seqclust.report.snippets.clusters import write_clusters
 
         write_results(journeys, folder / "sessions")
         write_clusters(batch, folder / "snippets")

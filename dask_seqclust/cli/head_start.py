@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from importlib import import_module
 
-from dask_seqclust.runtime import forkserver
+from dask_seqclust.runtime.launch import forkserver
 
 # What local workers need for each group of commands, as far as it is safe to import before a fork.
 WORKER_MODULES: dict[str, tuple[str, ...]] = {
-    "sessions": ("dask_seqclust.sessions.estimator", "numba.np.arraymath"),
-    "snippets": ("scipy.sparse",),
+    "sessions": ("dask_seqclust.sessions.methods", "numba.np.arraymath"),
+    "snippets": ("dask_seqclust.runtime.tasks", "scipy.sparse"),
 }
 WORKER_MODULES["demo"] = (*WORKER_MODULES["sessions"], *WORKER_MODULES["snippets"])
 _COMMANDS_WITH_REPORTS = {

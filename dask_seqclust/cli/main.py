@@ -36,19 +36,15 @@ class LazyGroup(click.Group):
         except click.exceptions.NoArgsIsHelpError:
             raise
         except click.UsageError as error:
-            raise _one_line(error.format_message(), status=2) from error
+            raise _BadInput(error.format_message()) from error
         except InputError as error:
-            raise _one_line(str(error), status=2) from error
+            raise _BadInput(error.for_command) from error
         except JobError as error:
-            raise _one_line(str(error), status=1) from error
+            raise click.ClickException(error.for_command) from error
 
 
 class _BadInput(click.ClickException):
     exit_code = 2
-
-
-def _one_line(message: str, status: int) -> click.ClickException:
-    return _BadInput(message) if status == 2 else click.ClickException(message)
 
 
 main = LazyGroup(
@@ -63,12 +59,12 @@ main.add_command(
         "sessions",
         help="Turn logs into sessions, and cluster them.",
         homes={
-            "read": "sessions_read:read",
-            "cluster": "sessions_cluster:cluster",
-            "distances": "sessions_distances:distances",
-            "align": "sessions_align:align",
-            "assign": "sessions_assign:assign",
-            "predict": "sessions_predict:predict",
+            "read": "sessions.read:read",
+            "cluster": "sessions.cluster:cluster",
+            "distances": "sessions.distances:distances",
+            "align": "sessions.align:align",
+            "assign": "sessions.assign:assign",
+            "predict": "sessions.predict:predict",
         },
     )
 )
@@ -76,6 +72,6 @@ main.add_command(
     LazyGroup(
         "snippets",
         help="Cluster each query's search results, and score the clusters.",
-        homes={"cluster": "snippets:cluster", "evaluate": "snippets:evaluate"},
+        homes={"cluster": "snippets.commands:cluster", "evaluate": "snippets.commands:evaluate"},
     )
 )

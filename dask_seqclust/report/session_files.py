@@ -3,11 +3,11 @@
 import json
 from pathlib import Path
 
+from dask_seqclust.files.output import output_folder
+from dask_seqclust.files.spreadsheet import write_csv
 from dask_seqclust.report.session_report import write_report
-from dask_seqclust.runtime.output import output_folder
-from dask_seqclust.runtime.spreadsheet import write_csv
-from dask_seqclust.sessions import summary
-from dask_seqclust.sessions.results import SessionClusters
+from dask_seqclust.sessions.job import SessionClusters
+from dask_seqclust.sessions.results import summary
 
 
 def write_results(

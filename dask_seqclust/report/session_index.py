@@ -11,7 +11,7 @@ from bokeh.plotting import figure
 
 from dask_seqclust.report.page import chart
 from dask_seqclust.report.session_looks import PLAIN, Look, commonest_pages
-from dask_seqclust.sessions.profiles import Profile
+from dask_seqclust.sessions.describe.profiles import Profile
 from dask_seqclust.sessions.wording import shorten
 
 LEAST_WIDTH, MOST_WIDTH = 6, 24

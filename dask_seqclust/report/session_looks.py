@@ -6,7 +6,7 @@ from itertools import islice, product, zip_longest
 from typing import NamedTuple
 
 from dask_seqclust.report.page import INK, PALETTE
-from dask_seqclust.sessions.results import Cluster
+from dask_seqclust.sessions.results.findings import SessionCluster
 
 
 class Look(NamedTuple):
@@ -27,7 +27,7 @@ LOOKS = tuple(
 PLAIN = Look("#d9dee4", None, INK)
 
 
-def page_looks(clusters: Sequence[Cluster]) -> dict[str, Look]:
+def page_looks(clusters: Sequence[SessionCluster]) -> dict[str, Look]:
     """The clusters take turns to name their commonest page. Pages left over look `PLAIN`."""
     wishes = [_wishes(cluster) for cluster in clusters]
     pages = dict.fromkeys(
@@ -51,5 +51,5 @@ def commonest_pages(sessions: Iterable[Sequence[str]]) -> list[str]:
     return [page for page, _ in held.most_common()]
 
 
-def _wishes(cluster: Cluster) -> list[str]:
+def _wishes(cluster: SessionCluster) -> list[str]:
     return commonest_pages([cluster.medoid, *(session.pages for session in cluster.profile.sample)])

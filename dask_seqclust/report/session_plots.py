@@ -21,14 +21,15 @@ from dask_seqclust.errors import InputError
 from dask_seqclust.report.page import GREY, INK, PALETTE, chart, literal
 from dask_seqclust.report.session_index import IndexPlot
 from dask_seqclust.report.session_looks import page_looks
-from dask_seqclust.sessions.breakdowns import PERIODS
-from dask_seqclust.sessions.results import Cluster, SessionClusters
+from dask_seqclust.sessions.describe.breakdowns import PERIODS
+from dask_seqclust.sessions.job import SessionClusters
+from dask_seqclust.sessions.results.findings import SessionCluster
 from dask_seqclust.sessions.wording import shorten
 
 # More named rows than this do not fit on a screen.
 MOST_ROWS = 40
 
-Columns = dict[str, Any]
+PlotData = dict[str, Any]
 
 
 def index_plot(result: SessionClusters, cluster: int) -> figure:
@@ -42,7 +43,7 @@ def shares_plot(result: SessionClusters) -> figure:
     """Each cluster's share. After `assign`, a mark shows its share in the model's own run."""
     shown = _with_outliers(result)
     plot = _row_chart(shown, x_axis_label="share of compared sessions")
-    data: Columns = {
+    data: PlotData = {
         "row": list(range(len(shown))),
         "share": [cluster.share for cluster in shown],
         "before": [cluster.share_before for cluster in shown],
@@ -65,7 +66,7 @@ def goal_plot(result: SessionClusters) -> figure:
         raise InputError("the result has no goal; pass goal=PAGE when you cluster or assign")
     shown = [cluster for cluster in _with_outliers(result) if cluster.size]
     rates = [result.goal.clusters[cluster.id] for cluster in shown]
-    data: Columns = {
+    data: PlotData = {
         name: [getattr(rate, name) for rate in rates] for name in ("rate", "low", "high")
     }
     data["row"] = list(range(len(shown)))
@@ -95,7 +96,7 @@ def timeline_plot(result: SessionClusters) -> figure:
     busy = totals >= min(30, np.median(totals))
     full = shares[:, busy].max() or 1
     heights = np.minimum(shares[rows, periods] / full, 1)
-    data: Columns = {
+    data: PlotData = {
         "start": starts[periods],
         "middle": starts[periods].astype(np.float64) + length / 2,
         "bottom": rows + 0.42,
@@ -122,7 +123,7 @@ def distances_plot(result: SessionClusters) -> figure:
     matrix = result.medoid_distances[:MOST_ROWS, :MOST_ROWS]
     rows, columns = np.indices(matrix.shape, np.int32).reshape(2, -1)
     values, farthest = matrix.ravel(), max(float(matrix.max()), 1)
-    data: Columns = {"row": rows, "column": columns, "distance": values}
+    data: PlotData = {"row": rows, "column": columns, "distance": values}
     plot = _row_chart(shown, x_range=(-0.5, len(shown) - 0.5), x_axis_label="cluster")
     shade = linear_cmap("distance", Blues256[32::8], 0, farthest)
     cells = plot.rect("column", "row", 1, 1, fill_color=shade, line_color="white", source=data)
@@ -143,7 +144,7 @@ def choice_plot(result: SessionClusters) -> figure:
     if not (result.choice and result.choice.tried):
         raise InputError('no k was tried; this plot needs k="auto" and two distinct sessions')
     tried, names = result.choice.tried, ("k", "silhouette", "score", "mean_distance")
-    data: Columns = {name: [getattr(row, name) for row in tried] for name in names}
+    data: PlotData = {name: [getattr(row, name) for row in tried] for name in names}
     plot = chart(height=280, x_axis_label="number of clusters")
     raw = plot.line(
         "k", "silhouette", color=PALETTE[1], line_dash="dashed", line_width=2, source=data
@@ -167,11 +168,11 @@ def choice_plot(result: SessionClusters) -> figure:
     return plot
 
 
-def _with_outliers(result: SessionClusters) -> list[Cluster]:
+def _with_outliers(result: SessionClusters) -> list[SessionCluster]:
     return [*result.clusters[:MOST_ROWS], *[result.outliers] * bool(result.outliers.size)]
 
 
-def _row_chart(clusters: Sequence[Cluster], row_height: int = 28, **options: Any) -> figure:
+def _row_chart(clusters: Sequence[SessionCluster], row_height: int = 28, **options: Any) -> figure:
     """A chart with a named row for each cluster, from the top."""
     plot = chart(
         height=90 + row_height * len(clusters), y_range=(len(clusters) - 0.5, -0.5), **options

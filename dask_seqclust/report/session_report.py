@@ -9,9 +9,9 @@ from dask_seqclust.report.page import write_page
 from dask_seqclust.report.session_index import IndexPlot
 from dask_seqclust.report.session_looks import LOOKS, MARKS, PLAIN, page_looks
 from dask_seqclust.sessions import wording
-from dask_seqclust.sessions.placement import known_column
-from dask_seqclust.sessions.read import describe_reading
-from dask_seqclust.sessions.results import SessionClusters
+from dask_seqclust.sessions.describe.placement import known_column
+from dask_seqclust.sessions.job import SessionClusters
+from dask_seqclust.sessions.read.account import describe_reading
 
 # With these limits, the size of the report does not depend on that of the input.
 MOST_LISTED = 200

@@ -12,13 +12,15 @@ from distributed import performance_report as record_performance
 from distributed.versions import VersionMismatchWarning
 
 from dask_seqclust.errors import InputError
-from dask_seqclust.runtime import dashboard, health, progress
-from dask_seqclust.runtime.backends import open_client
-from dask_seqclust.runtime.config import EXISTING, LOCAL, ClusterConfig, read_config, seconds
-from dask_seqclust.runtime.local import quiet_logs
-from dask_seqclust.runtime.locations import redacted
-from dask_seqclust.runtime.output import output_file
-from dask_seqclust.runtime.signals import unwind_on_termination
+from dask_seqclust.files.locations import redacted
+from dask_seqclust.files.output import output_file
+from dask_seqclust.runtime import progress
+from dask_seqclust.runtime.dashboard import page as dashboard
+from dask_seqclust.runtime.launch import health
+from dask_seqclust.runtime.launch.backends import open_client
+from dask_seqclust.runtime.launch.config import EXISTING, LOCAL, ClusterConfig, read_config, seconds
+from dask_seqclust.runtime.launch.local import quiet_logs
+from dask_seqclust.runtime.launch.signals import unwind_on_termination
 
 
 @contextmanager

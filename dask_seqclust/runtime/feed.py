@@ -12,9 +12,10 @@ from typing import Any, TypeVar
 from dask.delayed import Delayed
 
 from dask_seqclust.errors import JobError
-from dask_seqclust.runtime import chunks, progress
-from dask_seqclust.runtime.chunks import Chunk, Cutting
-from dask_seqclust.runtime.sources import Source
+from dask_seqclust.files import chunks
+from dask_seqclust.files.chunks import Chunk, Cutting
+from dask_seqclust.files.sources import Source
+from dask_seqclust.runtime import progress
 from dask_seqclust.runtime.tasks import TaskGroup, current_client, keep, thread_count
 
 T = TypeVar("T")

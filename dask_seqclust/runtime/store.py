@@ -9,7 +9,7 @@ from pathlib import Path
 from uuid import uuid4
 
 from dask_seqclust.errors import InputError, JobError
-from dask_seqclust.runtime.locations import cause, file_system, is_url, redacted
+from dask_seqclust.files.locations import cause, file_system, is_url, redacted
 from dask_seqclust.runtime.tasks import current_client
 
 FORMAT = b"seqclust-store-1"
@@ -70,7 +70,7 @@ def open_store(url: str | os.PathLike[str] | None) -> Store | None:
     try:
         store.save(probe, b"")
     except JobError as error:
-        raise InputError(f"{error}; give --store a writable folder or URL") from None
+        raise InputError(f"{error.for_command}; give --store a writable folder or URL") from None
     try:
         client = current_client()
         problems = client.run(_try_store, store, probe, on_error="return") if client else {}

@@ -22,7 +22,6 @@ from dask_seqclust.runtime import progress
 if TYPE_CHECKING:
     from distributed import Client
 
-EVENT_TOPIC = "seqclust"
 OnDone = Callable[[int], None]
 _in_place = ContextVar("in_place", default=False)
 
@@ -66,15 +65,6 @@ def even_shares(costs: Sequence[int]) -> list[str | None]:
         worker = chosen[at] = min(loads, key=loads.__getitem__)
         loads[worker] += costs[at] / threads[worker]
     return [chosen.get(at) for at in range(len(costs))]
-
-
-def publish(kind: str, **fields: object) -> None:
-    """Tell the dashboard page how the job is going. `fields` are plain numbers, text and lists."""
-    if client := current_client():
-        from dask_seqclust.runtime.dashboard import ensure_page
-
-        ensure_page(client)
-        client.log_event(EVENT_TOPIC, {"kind": kind, **fields})
 
 
 class TaskGroup:

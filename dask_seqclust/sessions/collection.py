@@ -13,6 +13,7 @@ from dask_seqclust.errors import InputError
 from dask_seqclust.sessions.ragged import Indices, Ragged
 
 if TYPE_CHECKING:
+    import pandas as pd
     import polars as pl
 
 SessionsLike = Iterable[Iterable[Any]]
@@ -31,7 +32,7 @@ class Sessions(Sequence[list[str]]):
     rows
         For each session, its position in `distinct`.
     table
-        What else is known, a row for each session: `session`, `visitor`, `start`, `duration`,
+        A pandas frame with a row for each session: `session`, `visitor`, `start`, `duration`,
         `reason` (why it is not to be clustered) and the input columns that were asked for.
     reading
         What was read and dropped, as plain JSON values.
@@ -42,9 +43,10 @@ class Sessions(Sequence[list[str]]):
     pages: tuple[str, ...]
     distinct: Ragged
     rows: Indices
-    table: "pl.DataFrame | None" = None
+    facts: "pl.DataFrame | None" = None  # `table`, as the package works on it
     reading: Mapping[str, Any] = field(default_factory=dict)
     rules: Mapping[str, Any] = field(default_factory=dict)
+    row_index: "pd.Index[Any] | None" = None  # of the Series that the sessions came in
 
     @classmethod
     def from_codes(cls, names: Sequence[str], coded: Ragged, rows: Indices) -> "Sessions":
@@ -55,6 +57,15 @@ class Sessions(Sequence[list[str]]):
         coded = Ragged(recode[coded.codes], coded.offsets)
         firsts, places = coded.distinct()
         return cls(tuple(pages), coded.take(firsts), places[rows])
+
+    @property
+    def table(self) -> "pd.DataFrame | None":
+        return None if self.facts is None else self.indexed(self.facts)
+
+    def indexed(self, rows: "pl.DataFrame") -> "pd.DataFrame":
+        """A row for each session, under the index that the sessions came with."""
+        frame = rows.to_pandas()
+        return frame if self.row_index is None else frame.set_axis(self.row_index)
 
     @property
     def weights(self) -> Indices:
@@ -81,7 +92,8 @@ class Sessions(Sequence[list[str]]):
             self,
             distinct=self.distinct.take(np.flatnonzero(used)),
             rows=(np.cumsum(used) - 1)[rows],
-            table=None if self.table is None else self.table[positions],
+            facts=None if self.facts is None else self.facts[positions],
+            row_index=None if self.row_index is None else self.row_index[positions],
         )
 
     def __len__(self) -> int:
@@ -135,4 +147,5 @@ def as_sessions(sessions: SessionsLike) -> Sessions:
     code_of = {page: code for code, page in enumerate(set(visits))}
     codes = np.fromiter(map(code_of.__getitem__, visits), np.int32, len(visits))
     coded = Ragged.from_lengths(codes, list(map(len, seen)))
-    return Sessions.from_codes(list(map(str, code_of)), coded, np.array(rows, np.int64))
+    found = Sessions.from_codes(list(map(str, code_of)), coded, np.array(rows, np.int64))
+    return replace(found, row_index=sessions.index if hasattr(sessions, "iloc") else None)  # type: ignore[attr-defined]

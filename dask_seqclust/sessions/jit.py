@@ -1,8 +1,4 @@
-"""How kernels are compiled: serial, free of the GIL, cached, and by one process at a time.
-
-Numba notices a change only in the file of a cached kernel. After editing a function that a
-kernel in another file calls, delete the `__pycache__` folders.
-"""
+"""How kernels are compiled: serial, free of the GIL, cached, and by one process at a time."""
 
 import contextlib
 import functools
@@ -13,6 +9,8 @@ from typing import Any, TypeVar, cast
 import locket
 import numba
 import numpy as np
+
+from dask_seqclust.runtime.fingerprint import source_digest
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -42,12 +40,13 @@ class Kernel:
         functools.update_wrapper(self, function)
         code = function.__code__
         self._inputs = [name not in writes for name in code.co_varnames[: code.co_argcount]]
+        # Numba watches the kernel's own file only, but names its cache after this.
+        self._name = function.__qualname__ = f"{function.__name__}_{source_digest(function)}"
         self._compiled = numba.njit(**_OPTIONS)(function)
         self._folder: Path | None = None
         with contextlib.suppress(RuntimeError):  # raised when no folder is writable
             self._compiled.enable_caching()
             self._folder = Path(self._compiled.stats.cache_path)
-        self._name = function.__name__
         self._ready: set[tuple[object, ...]] = set()
 
     @property

@@ -1,30 +1,95 @@
 """From sessions to answers: set some aside, cluster or assign the rest, and describe them."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
-from typing import Any, Literal
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Literal
 
 import polars as pl
 from dask.delayed import Delayed
 
 from dask_seqclust.errors import InputError
 from dask_seqclust.runtime.tasks import TaskGroup, gather, keep
-from dask_seqclust.sessions import breakdowns
 from dask_seqclust.sessions.align.measures import Measure
+from dask_seqclust.sessions.cluster.medoids.prototypes import Prototypes
 from dask_seqclust.sessions.collection import Sessions, SessionsLike, as_sessions
-from dask_seqclust.sessions.estimator import SessionKMedoids
-from dask_seqclust.sessions.model import SessionModel
-from dask_seqclust.sessions.naming import name_clusters
-from dask_seqclust.sessions.placement import Placement, Screening, screen
-from dask_seqclust.sessions.prediction import NextPages
-from dask_seqclust.sessions.profiles import profile_clusters
-from dask_seqclust.sessions.prototypes import Prototypes
-from dask_seqclust.sessions.quality import measure_quality
-from dask_seqclust.sessions.read import apply_rules
-from dask_seqclust.sessions.results import SessionClusters
+from dask_seqclust.sessions.describe import breakdowns
+from dask_seqclust.sessions.describe.names import name_clusters
+from dask_seqclust.sessions.describe.placement import Placement, Screening, screen
+from dask_seqclust.sessions.describe.profiles import profile_clusters
+from dask_seqclust.sessions.methods import DEFAULT_METHOD, METHODS
+from dask_seqclust.sessions.methods.interface import Request
+from dask_seqclust.sessions.model.prediction import NextPages
+from dask_seqclust.sessions.model.stored import StoredModel
+from dask_seqclust.sessions.read.pages.naming import apply_rules
+from dask_seqclust.sessions.results import summary
+from dask_seqclust.sessions.results.findings import Findings
+from dask_seqclust.sessions.wording import html_table
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 # Rough costs of all that follows the fit: a fixed part, the tables, and the distinct sessions.
 ANSWER_SECONDS, SESSIONS_A_SECOND, PAGES_A_SECOND = 1.0, 3e6, 3e6
+
+
+class SessionModel(StoredModel):
+    """What a run learned, to keep as `model.json` and use on new sessions."""
+
+    @cached_property
+    def prototypes(self) -> Prototypes:
+        return Prototypes(self.medoids, self.tie_order, Measure(**self.measure))
+
+    def assign(
+        self, sessions: SessionsLike, *, goal: str | None = None, by: str | Sequence[str] = ()
+    ) -> "SessionClusters":
+        """Give each session its cluster, or -1. The options are `cluster_sessions`'s."""
+        sessions = as_sessions(sessions)
+        if sessions.rules != self.rules:
+            sessions = apply_rules(sessions, self.rules)
+        screening = screen(sessions, self.keep_single_page)
+        if goal is not None:
+            # That nobody reached a known goal this time is an answer, not a mistake.
+            goal = breakdowns.find_goal(goal, [*sessions.pages, *self.next_pages.pages], self.rules)
+        columns = _columns(sessions, by)
+        labelling = METHODS[DEFAULT_METHOD].assign(self.prototypes, screening.compared)
+        placement = Placement(screening, len(self.medoids), labelling)
+        profiles = profile_clusters(placement, self.medoids)
+        [apart] = gather([_medoid_distances(self.prototypes)])
+        found = _breakdowns(placement, goal, columns)
+        return SessionClusters(self, placement, profiles, apart, **found)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class SessionClusters(Findings):
+    """The result of `cluster_sessions`, or of a model's `assign`."""
+
+    model: SessionModel
+
+    @property
+    def assignments(self) -> "pd.DataFrame":
+        """A row for every session, as in `assignments.parquet`."""
+        return self.placement.sessions.indexed(self.placement.table())
+
+    @property
+    def tables(self) -> "dict[str, pd.DataFrame]":
+        """The tables that `--csv` writes beside the assignments, by name."""
+        return {name: table.to_pandas() for name, table in summary.tables(self).items()}
+
+    def summary(self) -> dict[str, Any]:
+        """What `summary.json` holds."""
+        return summary.document(self)
+
+    def describe(self) -> str:
+        """What the command prints."""
+        return summary.terminal_text(self)
+
+    def __repr__(self) -> str:
+        return f"<{summary.headline(self)}>"
+
+    def _repr_html_(self) -> str:
+        columns, *rows = summary.overview(self)
+        return html_table(summary.headline(self), columns, rows)
 
 
 def cluster_sessions(
@@ -35,7 +100,13 @@ def cluster_sessions(
     goal: str | None = None,
     by: str | Sequence[str] = (),
     seed: int = 0,
-    **options: Any,
+    metric: str = "sabdm",
+    match: float = 2,
+    mismatch: float = -1,
+    gap: float = -1,
+    border: str = "paper",
+    search: str = "auto",
+    store: str | None = None,
 ) -> SessionClusters:
     """Cluster sessions, name the clusters and describe them, as `sessions cluster` does.
 
@@ -53,91 +124,50 @@ def cluster_sessions(
         Columns to break the clusters down by. Keep them with `read_sessions(keep_columns=...)`.
     seed
         The same sessions, options and seed give the same clusters.
-    **options
-        For `SessionKMedoids`: `metric`, `match`, `mismatch`, `gap`, `border`, `search`, `store`.
+    metric, match, mismatch, gap, border, search, store
+        As for `SessionKMedoids`.
     """
-    sessions = as_sessions(sessions)
+    sessions, method = as_sessions(sessions), METHODS[DEFAULT_METHOD]
     screening = _screen_for_clustering(sessions, keep_single_page)
     if goal is not None:
         goal = breakdowns.find_goal(goal, sessions.pages, sessions.rules)
-    columns = _columns(sessions, by)
-
-    compared = screening.compared
-    fit = SessionKMedoids(n_clusters=k, random_state=seed, **options).fit(compared)
-    placement = Placement.of(screening, fit.n_clusters_, fit.labels_, fit.distances_)
-    # The workers measure the clusters while they are described here.
-    clustered = compared.distinct, compared.weights, placement.row_labels
-    measuring = TaskGroup("measure-quality").call(
-        measure_quality, *clustered, compared.rows[fit.medoid_indices_], fit.measure_, seed
-    )
-    under_way = keep([measuring, _medoid_distances(fit.prototypes_)], wait=False)
-    *profiles, outliers = profile_clusters(placement, fit.medoids_)
+    columns, compared = _columns(sessions, by), screening.compared
+    measure = Measure(metric, match, mismatch, gap, border)
+    request = Request(compared, compared.weights.astype(float), k, measure, search, seed, store)
+    fit = method.fit(request)
+    medoids = fit.prototypes.medoids
+    placement = Placement(screening, len(medoids), fit.labelling)
+    # The workers judge the clusters while they are described here.
+    under_way = keep([method.judge(request, fit), _medoid_distances(fit.prototypes)], wait=False)
+    profiles = profile_clusters(placement, medoids)
     model = SessionModel(
-        names=tuple(name_clusters(fit.medoids_, [profile.medoid_pages for profile in profiles])),
-        medoids=tuple(map(tuple, fit.medoids_)),
-        sizes=tuple(profile.size for profile in profiles),
-        outliers=outliers.size,
-        loss=float(fit.inertia_),
-        search=fit.search_,
-        tie_order=tuple(map(int, fit.tie_order_)),
-        measure=asdict(fit.measure_),
+        names=tuple(name_clusters(medoids, [profile.medoid_pages for profile in profiles[:-1]])),
+        medoids=medoids,
+        sizes=tuple(profile.size for profile in profiles[:-1]),
+        outliers=profiles[-1].size,
+        loss=placement.loss,
+        search=fit.search,
+        tie_order=fit.prototypes.tie_order,
+        measure=asdict(measure),
         keep_single_page=keep_single_page,
         rules=dict(sessions.rules),
         next_pages=NextPages.learn(sessions, placement.labels),
     )
     found = _breakdowns(placement, goal, columns)
-    quality, medoid_distances = gather(under_way)
+    quality, apart = gather(under_way)
     return SessionClusters(
-        model,
-        placement,
-        (*profiles, outliers),
-        medoid_distances,
-        float(fit.tied_share_),
-        **found,
-        quality=quality,
-        choice=fit.choice_,
-        seed=seed,
+        model, placement, profiles, apart, **found, quality=quality, choice=fit.choice, seed=seed
     )
 
 
 def describe_plan(
-    sessions: Sessions,
-    seconds_so_far: float,
-    *,
-    k: int | Literal["auto"],
-    keep_single_page: bool,
-    seed: int,
-    **options: Any,
+    sessions: Sessions, seconds_so_far: float, keep_single_page: bool, **request: Any
 ) -> str:
     """What `cluster_sessions` and its report would take, on top of the time spent on reading."""
     compared = _screen_for_clustering(sessions, keep_single_page).compared
-    plan = SessionKMedoids(n_clusters=k, random_state=seed, **options).plan(compared)
-    answers = ANSWER_SECONDS + len(sessions) / SESSIONS_A_SECOND
-    return plan.describe(seconds_so_far + answers + len(sessions.distinct.codes) / PAGES_A_SECOND)
-
-
-def assign_sessions(
-    model: SessionModel, sessions: SessionsLike, goal: str | None, by: str | Sequence[str]
-) -> SessionClusters:
-    sessions = as_sessions(sessions)
-    if sessions.rules != model.rules:
-        sessions = apply_rules(sessions, model.rules)
-    screening = screen(sessions, model.keep_single_page)
-    if goal is not None:
-        # That nobody reached a known goal this time is an answer, not a mistake.
-        goal = breakdowns.find_goal(goal, [*sessions.pages, *model.next_pages.pages], model.rules)
-    columns = _columns(sessions, by)
-
-    found = model.prototypes.assign(screening.compared)
-    placement = Placement.of(screening, len(model.medoids), found.labels, found.distances)
-    return SessionClusters(
-        model,
-        placement,
-        tuple(profile_clusters(placement, model.medoids)),
-        gather([_medoid_distances(model.prototypes)])[0],
-        float(found.tied.sum() / max(len(found.tied), 1)),
-        **_breakdowns(placement, goal, columns),
-    )
+    answers = len(sessions) / SESSIONS_A_SECOND + len(sessions.distinct.codes) / PAGES_A_SECOND
+    asked = Request(compared, compared.weights.astype(float), **request)
+    return METHODS[DEFAULT_METHOD].forecast(asked, seconds_so_far + ANSWER_SECONDS + answers)
 
 
 def _medoid_distances(prototypes: Prototypes) -> Delayed:

@@ -7,12 +7,12 @@ from dataclasses import replace
 from os import PathLike, fspath
 
 from dask_seqclust.errors import InputError
-from dask_seqclust.snippets.encoder import locate
-from dask_seqclust.snippets.languages import language_named
-from dask_seqclust.snippets.markup import plain_text
 from dask_seqclust.snippets.methods import DEFAULT_METHOD, METHODS
 from dask_seqclust.snippets.results import Cluster, Clustering, Result, Settings
-from dask_seqclust.snippets.tokens import CHARACTERS_READ
+from dask_seqclust.snippets.similar.encoder import locate
+from dask_seqclust.snippets.words.languages import language_named
+from dask_seqclust.snippets.words.markup import plain_text
+from dask_seqclust.snippets.words.tokens import CHARACTERS_READ
 
 __all__ = [
     "DEFAULT_METHOD",

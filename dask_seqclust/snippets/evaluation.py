@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 
 from dask_seqclust.errors import InputError
-from dask_seqclust.runtime.sources import find_sources
-from dask_seqclust.snippets.batch import Batch, run_batch, settings_of, warn_of_failures
+from dask_seqclust.files.sources import find_sources
+from dask_seqclust.snippets.batch.outcomes import Outcome, scored
+from dask_seqclust.snippets.batch.run import Batch, run_batch, settings_of, warn_of_failures
 from dask_seqclust.snippets.cluster import DEFAULT_METHOD, METHODS
-from dask_seqclust.snippets.outcomes import Outcome, scored
-from dask_seqclust.snippets.queries import Queries
-from dask_seqclust.snippets.read import Input, read_queries
+from dask_seqclust.snippets.read import QuerySource, read_queries
 from dask_seqclust.snippets.read.clusters import read_clusters
 from dask_seqclust.snippets.read.four_files import stem
+from dask_seqclust.snippets.read.queries import Queries
 from dask_seqclust.snippets.results import Settings
 from dask_seqclust.snippets.scores import BASELINES
 
@@ -60,7 +60,7 @@ class Estimate:
 
 
 @dataclass(frozen=True)
-class Standing:
+class MethodScores:
     """A method over all queries. `against_best` is its ARI less the best's, query by query."""
 
     method: str
@@ -84,12 +84,12 @@ class Evaluation:
         return self._rows.filter(~pl.col("method").is_in(list(BASELINES)))
 
     @cached_property
-    def standings(self) -> list[Standing]:
+    def standings(self) -> list[MethodScores]:
         """The methods from the highest mean ARI down, and then the baselines."""
         tables = self._rows.partition_by("method")
         tables.sort(key=lambda rows: (rows["method"][0] in BASELINES, -_mean_ari(rows)))
         return [
-            Standing(
+            MethodScores(
                 rows["method"][0],
                 {measure: Estimate.of(rows[measure]) for measure in MEASURES},
                 Estimate.of(rows["ari"] - tables[0]["ari"]) if place else None,
@@ -123,7 +123,7 @@ class Evaluation:
 
 
 def evaluate(
-    dataset: Input,
+    dataset: QuerySource,
     methods: str | Sequence[str] = (),
     *,
     clusters: Sequence[str] = (),
@@ -155,7 +155,7 @@ def evaluate(
     return evaluation.scores.to_pandas()
 
 
-def read_labelled(dataset: Input, **options: Any) -> Queries:
+def read_labelled(dataset: QuerySource, **options: Any) -> Queries:
     queries = read_queries(dataset, **options)
     if not queries.labelled:
         raise InputError(
@@ -192,7 +192,7 @@ def compare(
     return Evaluation(Batch(queries, {**batch.outcomes, **(others or {})}))
 
 
-def table_row(standing: Standing) -> list[str]:
+def table_row(standing: MethodScores) -> list[str]:
     """The cells that the terminal and the report show for a method."""
 
     def cell(measure: str, style: str = ".3f", scale: int = 1) -> str:
@@ -215,7 +215,7 @@ def _mean_ari(rows: pl.DataFrame) -> float:
     return float(rows.select(pl.col("ari").mean().fill_null(-1)).item())
 
 
-def _entry(standing: Standing) -> dict[str, Any]:
+def _entry(standing: MethodScores) -> dict[str, Any]:
     known = {name: estimate for name, estimate in standing.estimates.items() if estimate}
     return {
         **{name: known[name].mean if name in known else None for name in MEASURES},

@@ -15,11 +15,11 @@ from sklearn.metrics import adjusted_rand_score
 from dask_seqclust import SessionKMedoids, read_sessions
 from dask_seqclust.samples.sessions import planted_journeys
 from dask_seqclust.sessions.align.measures import Measure
-from dask_seqclust.sessions.choose_k import choose_k
 from dask_seqclust.sessions.collection import Sessions, as_sessions
 from dask_seqclust.sessions.job import cluster_sessions
-from dask_seqclust.sessions.prediction import NextPages
-from dask_seqclust.sessions.quality import measure_quality
+from dask_seqclust.sessions.model.prediction import NextPages
+from dask_seqclust.sessions.quality.choose_k import choose_k
+from dask_seqclust.sessions.quality.figures import measure_quality
 
 PLANTED: dict[str, dict[str, Any]] = {
     "2 journeys": {"journeys": 2},

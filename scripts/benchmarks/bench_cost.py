@@ -10,7 +10,7 @@ import numpy as np
 from harness import command_cost, data_folder, table
 from session_data import FILES, Lists, distinct_sample, load, long_sessions
 
-from dask_seqclust.sessions.cost import round_cost
+from dask_seqclust.sessions.cluster.medoids.cost import round_cost
 from dask_seqclust.sessions.matrix.layout import Layout, alignment_cells
 
 

@@ -10,12 +10,12 @@ from harness import Job, data_folder, growth_table, warm_cluster
 
 import dask_seqclust as sc
 from dask_seqclust.report.session_files import write_results
-from dask_seqclust.report.snippet_clusters import write_clusters
-from dask_seqclust.report.snippet_scores import write_evaluation
+from dask_seqclust.report.snippets.clusters import write_clusters
+from dask_seqclust.report.snippets.scores import write_evaluation
 from dask_seqclust.sessions.align.measures import MEASURES, Measure
-from dask_seqclust.sessions.choose_k import choose_k
-from dask_seqclust.sessions.quality import measure_quality
-from dask_seqclust.snippets.batch import run_batch
+from dask_seqclust.sessions.quality.choose_k import choose_k
+from dask_seqclust.sessions.quality.figures import measure_quality
+from dask_seqclust.snippets.batch.run import run_batch
 from dask_seqclust.snippets.cluster import METHODS
 from dask_seqclust.snippets.evaluation import compare, read_labelled
 from dask_seqclust.snippets.results import Settings

@@ -9,9 +9,9 @@ from harness import command_cost, data_folder, seconds, table, warm_cluster
 from session_data import FILES, as_text, distinct_sample, levenshtein, load
 
 import dask_seqclust as sc
+from dask_seqclust.sessions.cluster.medoids.exact import swap_until_none
 from dask_seqclust.sessions.collection import as_sessions
 from dask_seqclust.sessions.matrix.build import compute_panels
-from dask_seqclust.sessions.medoids.exact import swap_until_none
 
 
 def every_pair(data: Path) -> None:

@@ -12,7 +12,7 @@ from harness import command_cost, data_folder, seconds, table
 from dask_seqclust.report.session_files import write_results
 from dask_seqclust.sessions.collection import Sessions
 from dask_seqclust.sessions.job import cluster_sessions
-from dask_seqclust.sessions.read import read_sessions
+from dask_seqclust.sessions.read.reader import read_sessions
 
 K = 10
 WEEK = 7 * 24 * 3600 * 10**6  # microseconds
@@ -27,8 +27,8 @@ def resampled(sessions: Sessions, count: int) -> Sessions:
         "duration": random.exponential(200, count),
         "device": pl.Series(["phone", "tablet", "desktop"]).gather(random.integers(3, size=count)),
     }
-    drawn = replace(sessions, table=None).select(random.integers(len(sessions), size=count))
-    return replace(drawn, table=pl.DataFrame(columns))
+    drawn = replace(sessions, facts=None).select(random.integers(len(sessions), size=count))
+    return replace(drawn, facts=pl.DataFrame(columns))
 
 
 def through_python(msnbc: Sessions, folder: Path) -> None:

@@ -18,8 +18,8 @@ from snippet_peers import DATA_SETS, descriptions, label_overlaps, tf_idf_link
 from threadpoolctl import threadpool_limits
 
 from dask_seqclust.snippets.cluster import cluster_results
-from dask_seqclust.snippets.queries import Query
 from dask_seqclust.snippets.read import read_queries
+from dask_seqclust.snippets.read.queries import Query
 from dask_seqclust.snippets.results import Cluster, Settings
 from dask_seqclust.snippets.scores import score
 

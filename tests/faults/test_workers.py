@@ -13,7 +13,7 @@ from distributed import get_task_stream
 from dask_seqclust.errors import JobError
 from dask_seqclust.runtime import tasks
 from dask_seqclust.runtime.cluster import connect
-from dask_seqclust.runtime.local import local_cluster
+from dask_seqclust.runtime.launch.local import local_cluster
 from tests.jobs import eventually
 
 
@@ -129,7 +129,7 @@ def test_the_job_stops_when_the_scheduler_dies():
             tasks.gather(waiting, "Waiting")
 
     serve = (
-        "from dask_seqclust.runtime.local import local_cluster\n"
+        "from dask_seqclust.runtime.launch.local import local_cluster\n"
         "with local_cluster(n_workers=1, processes=False) as cluster:\n"
         "    print(cluster.scheduler_address, flush=True)\n"
         "    input()"

@@ -6,7 +6,7 @@ import pytest
 from dask_gateway import Gateway
 
 from dask_seqclust.runtime.cluster import connect
-from dask_seqclust.runtime.tasks import publish
+from dask_seqclust.runtime.dashboard.events import publish
 from tests.jobs import eventually, listens
 
 ADDRESS = "http://127.0.0.1:8000"

@@ -11,7 +11,7 @@ from dask_jobqueue.slurm import SLURMJob
 from distributed import Nanny, Scheduler, Worker
 from distributed.cli import dask_scheduler, dask_worker
 
-from dask_seqclust.runtime.backends import cluster_class
+from dask_seqclust.runtime.launch.backends import cluster_class
 from tests.jobs import CONFIGS, read_shipped
 
 

@@ -28,7 +28,7 @@ def result():
         "duration": [120.0] * 100,
         "device": ["phone", MARKUP] * 50,
     }
-    sessions = replace(as_sessions(VISITS), table=pl.DataFrame(table))
+    sessions = replace(as_sessions(VISITS), facts=pl.DataFrame(table))
     return cluster_sessions(sessions, 2, goal="/paid", by="device")
 
 

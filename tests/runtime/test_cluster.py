@@ -15,7 +15,7 @@ import dask_seqclust
 from dask_seqclust.cli.head_start import WORKER_MODULES
 from dask_seqclust.errors import JobError
 from dask_seqclust.runtime.cluster import connect
-from dask_seqclust.runtime.forkserver import WORKER_ENVIRONMENT
+from dask_seqclust.runtime.launch.forkserver import WORKER_ENVIRONMENT
 from tests.jobs import CONFIGS, eventually
 
 BUSY_CLIENT = """
@@ -139,7 +139,7 @@ def test_a_worker_with_other_software_stops_the_job(empty_cluster, preload, prob
 
 
 def test_what_is_imported_before_workers_fork_starts_no_thread():
-    modules = ["dask_seqclust.runtime.local", *chain(*WORKER_MODULES.values())]
+    modules = ["dask_seqclust.runtime.launch.local", *chain(*WORKER_MODULES.values())]
     count = f"import psutil, {', '.join(modules)}; print(psutil.Process().num_threads())"
     environment = os.environ | WORKER_ENVIRONMENT
     assert int(subprocess.check_output([sys.executable, "-c", count], env=environment)) == 1

@@ -18,7 +18,7 @@ MONDAY = datetime(2026, 3, 2, tzinfo=UTC)
 
 
 def with_columns(**columns):
-    return replace(as_sessions(VISITS), table=pl.DataFrame(columns))
+    return replace(as_sessions(VISITS), facts=pl.DataFrame(columns))
 
 
 @pytest.fixture(scope="module")
@@ -60,7 +60,7 @@ def test_single_page_sessions_can_be_kept():
 
 
 def test_nothing_but_single_pages_is_refused_with_the_way_out():
-    with pytest.raises(InputError, match=r"2 single-page.*--keep-single-page"):
+    with pytest.raises(InputError, match=r"2 single-page.*keep_single_page="):
         cluster_sessions([["a"], ["b", "b"]])
 
 
@@ -129,3 +129,12 @@ def test_notebooks_get_short_tables_in_which_pages_stay_text():
         assert "<b>" not in shown
     assert found.tables["clusters"]["size"].tolist() == [1, 1]
     assert found.assignments["cluster"].tolist() == [0, 1]
+
+
+def test_a_series_keeps_its_index():
+    import pandas as pd
+
+    visits = pd.Series([["a", "b"], ["c"], ["x", "y"], ["a", "b"]], index=[*"pqrs"])
+    result = cluster_sessions(visits, 2)
+    for found in (result, result.model.assign(visits)):
+        assert found.assignments["cluster"].to_dict() == {"p": 0, "q": -1, "r": 1, "s": 0}

@@ -12,11 +12,11 @@ from hypothesis import strategies as st
 
 from dask_seqclust.errors import InputError
 from dask_seqclust.snippets.cluster import MAX_RESULTS, METHODS, cluster_results, cluster_snippets
-from dask_seqclust.snippets.languages import stop_words
 from dask_seqclust.snippets.read import read_queries
 from dask_seqclust.snippets.results import Settings
 from dask_seqclust.snippets.scores import score
-from dask_seqclust.snippets.tokens import words_in
+from dask_seqclust.snippets.words.languages import stop_words
+from dask_seqclust.snippets.words.tokens import words_in
 
 MAIN_METHODS = ["ssnc-link", "ssnc", "stc"]
 HOTELS = ["cheap hotels downtown", "cheap hotel rooms", "fresh pasta recipes", "fresh pasta sauce"]

@@ -12,10 +12,10 @@ from dask_seqclust.sessions.align.sabdm import LocalScores, count_sabdm
 from dask_seqclust.sessions.jit import kernel
 from dask_seqclust.sessions.ragged import Indices, Ragged
 
-Scores = LocalScores | GlobalScores
+AlignmentScores = LocalScores | GlobalScores
 
 
-def aligned_counts(a: Ragged, b: Ragged, scores: Scores) -> Counts:
+def aligned_counts(a: Ragged, b: Ragged, scores: AlignmentScores) -> Counts:
     """The count of each pair. Both sets are sorted by length. If `b is a`, half is computed.
 
     The shorter session of a pair takes the lane. A very long session then never makes 63 short
@@ -35,7 +35,7 @@ def aligned_counts(a: Ragged, b: Ragged, scores: Scores) -> Counts:
     return counts
 
 
-def _with_shorter(rows: Ragged, lanes: Ragged, reach: Indices, scores: Scores) -> Counts:
+def _with_shorter(rows: Ragged, lanes: Ragged, reach: Indices, scores: AlignmentScores) -> Counts:
     """The counts of each row with the first `reach[row]` lanes, and zeros for the others."""
     longest = int(min(rows.lengths.max(initial=0), lanes.lengths.max(initial=0)))
     planes = np.min_scalar_type(longest).itemsize

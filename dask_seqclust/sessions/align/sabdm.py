@@ -29,7 +29,7 @@ class LocalScores(NamedTuple):
     border: int  # for each step along the border
 
 
-class _Steps(NamedTuple):
+class _Moves(NamedTuple):
     """The scores in every lane. The last two are for pass 2."""
 
     gain: Any  # of a match, over the mismatch that every step on the diagonal then pays
@@ -47,7 +47,7 @@ class _Row(NamedTuple):
 
 
 @inner
-def _from_above(diagonal: Any, up: Any, steps: _Steps, same_penalty: Any) -> Any:
+def _from_above(diagonal: Any, up: Any, steps: _Moves, same_penalty: Any) -> Any:
     """The better of two moves. A penalty that all three moves share is left for `_from_left`."""
     if same_penalty is None:
         diagonal, up = v.less_to_zero(diagonal, steps.mismatch), v.less_to_zero(up, steps.gap)
@@ -55,7 +55,7 @@ def _from_above(diagonal: Any, up: Any, steps: _Steps, same_penalty: Any) -> Any
 
 
 @inner
-def _from_left(above: Any, left: Any, steps: _Steps, same_penalty: Any) -> Any:
+def _from_left(above: Any, left: Any, steps: _Moves, same_penalty: Any) -> Any:
     if same_penalty is None:
         return v.maximum(above, v.less_to_zero(left, steps.gap))
     return v.less_to_zero(v.maximum(above, left), steps.gap)
@@ -63,7 +63,7 @@ def _from_left(above: Any, left: Any, steps: _Steps, same_penalty: Any) -> Any:
 
 @inner
 def _fill_row(
-    result: Any, group: Group, row: _Row, steps: _Steps, same_penalty: Any, radix: Any, fade: Any
+    result: Any, group: Group, row: _Row, steps: _Moves, same_penalty: Any, radix: Any, fade: Any
 ) -> Any:
     """Replace the row in `group.cells` by the next. The top row's gain has a `fade` a column.
 
@@ -118,7 +118,7 @@ def _align(
         at_best = v.multiply(best, alive)
     reward, border = (scores.match + scores.mismatch) * unit + tally, scores.border * unit
     mismatch, gap = v.full(zero, scores.mismatch * unit), v.full(zero, scores.gap * unit)
-    steps = _Steps(v.full(zero, reward), mismatch, gap, alive, at_best)
+    steps = _Moves(v.full(zero, reward), mismatch, gap, alive, at_best)
 
     gain, last = v.full(zero, max(0, reward - first_row * border)), len(session) - 1
     place = masks_of(group, v.element(session, first_row)) + lane

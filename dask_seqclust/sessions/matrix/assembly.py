@@ -16,7 +16,7 @@ from dask_seqclust.sessions.align.counts import Counts, Distances, row_distances
 from dask_seqclust.sessions.jit import kernel
 from dask_seqclust.sessions.matrix.block import Block
 from dask_seqclust.sessions.matrix.build import Pair
-from dask_seqclust.sessions.matrix.layout import Layout
+from dask_seqclust.sessions.matrix.layout import Tiling
 from dask_seqclust.sessions.ragged import Indices
 
 _CHUNK_ENTRIES = 2**25  # 128 MiB
@@ -47,7 +47,7 @@ class _Rows(NamedTuple):
     targets: Indices
 
 
-def strip_tasks(layout: Layout, blocks: Mapping[Pair, Delayed]) -> list[Delayed]:
+def strip_tasks(layout: Tiling, blocks: Mapping[Pair, Delayed]) -> list[Delayed]:
     """For each strip, a task for its counts against all distinct sessions."""
     join, strips = TaskGroup("join-strip"), range(len(layout.strips))
     return [
@@ -57,7 +57,7 @@ def strip_tasks(layout: Layout, blocks: Mapping[Pair, Delayed]) -> list[Delayed]
 
 
 def assemble(
-    layout: Layout, strips: list[Delayed], rows: Indices, normalised: bool, streamed: bool
+    layout: Tiling, strips: list[Delayed], rows: Indices, normalised: bool, streamed: bool
 ) -> da.Array:
     """Entry `(i, j)` is the distance between the distinct sessions `rows[i]` and `rows[j]`.
 

@@ -4,20 +4,45 @@ from collections.abc import Mapping
 from itertools import combinations_with_replacement, product
 
 from dask.delayed import Delayed
+from dask.utils import format_bytes
 
+from dask_seqclust.errors import InputError
+from dask_seqclust.runtime import progress
+from dask_seqclust.runtime.capacity import capacity
+from dask_seqclust.runtime.dashboard.events import publish
 from dask_seqclust.runtime.store import Store
-from dask_seqclust.runtime.tasks import TaskGroup, even_shares, keep, publish
+from dask_seqclust.runtime.tasks import TaskGroup, even_shares, keep
 from dask_seqclust.sessions.align.measures import Measure
+from dask_seqclust.sessions.align.pairs import align_groups
 from dask_seqclust.sessions.matrix.block import Block, align_block
-from dask_seqclust.sessions.matrix.layout import Layout, alignment_cells
+from dask_seqclust.sessions.matrix.layout import Tiling, alignment_cells
 from dask_seqclust.sessions.ragged import Ragged
 
 Pair = tuple[int, int]
 Panel = dict[Pair, Block]
 
 
+def check_room(layout: Tiling, advice: str, copies: int = 1) -> None:
+    """Refuse a matrix that the workers' memory and disks cannot hold together."""
+    needed = copies * layout.nbytes
+    if needed < 2**26:  # asking the workers would take longer than the job
+        return
+    room = capacity()
+    if needed > room.memory + room.disk:
+        raise InputError(
+            f"all pairs of {len(layout.lengths):,} distinct sessions take {format_bytes(needed)}, "
+            f"but there is room for {format_bytes(room.memory)} in memory and "
+            f"{format_bytes(room.disk)} on disk; {advice}"
+        )
+
+
+def announce_compilation() -> None:
+    if not align_groups.is_cached:
+        progress.say("Compiling the kernels for this machine. This happens once.")
+
+
 def block_tasks(
-    layout: Layout, sessions: Delayed, measure: Measure, store: Store | None
+    layout: Tiling, sessions: Delayed, measure: Measure, store: Store | None
 ) -> dict[Pair, Delayed]:
     """Dask queues tasks that all have the same input, and gives the next to whoever is free."""
     align, strips = TaskGroup("align-block"), layout.strips
@@ -34,7 +59,7 @@ def _align(
     return align_block(sessions.slice(*first), longer, measure, store)
 
 
-def panel_tasks(layout: Layout, blocks: Mapping[Pair, Delayed]) -> dict[Pair, Delayed]:
+def panel_tasks(layout: Tiling, blocks: Mapping[Pair, Delayed]) -> dict[Pair, Delayed]:
     """Each brings a panel's blocks together on one worker, where they then stay."""
     join, bands, panels = TaskGroup("join-panel"), layout.bands, {}
     order = list(combinations_with_replacement(range(len(bands)), 2))
@@ -53,7 +78,7 @@ def _joined(pairs: tuple[Pair, ...], blocks: list[Block]) -> Panel:
 
 
 def compute_panels(
-    layout: Layout, sessions: Delayed, measure: Measure, store: Store | None
+    layout: Tiling, sessions: Delayed, measure: Measure, store: Store | None
 ) -> dict[Pair, Delayed]:
     """Align every pair, and leave the panels on the workers."""
     panels = panel_tasks(layout, block_tasks(layout, sessions, measure, store))

@@ -15,7 +15,7 @@ _FEW_SESSIONS = 20_000
 
 
 @dataclass(frozen=True, eq=False)
-class Layout:
+class Tiling:
     """Sessions, sorted by length, fall into *strips*, and two strips make a *block*.
 
     Neighbouring strips form a *band*, and the blocks between two bands a *panel*. A block is
@@ -27,7 +27,7 @@ class Layout:
     edges: list[int]
 
     @classmethod
-    def of(cls, lengths: Indices) -> "Layout":
+    def of(cls, lengths: Indices) -> "Tiling":
         count, visits = len(lengths), int(lengths.sum())
         strips = round(max(1, count**0.5 / 24, visits**0.5 / 80, count / 10_000))
         cuts = even_cuts(lengths, strips)

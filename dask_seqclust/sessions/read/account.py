@@ -8,7 +8,7 @@ from typing import Any
 import polars as pl
 
 from dask_seqclust.errors import InputError
-from dask_seqclust.runtime.tables import LINE
+from dask_seqclust.files.tables import LINE
 from dask_seqclust.sessions.wording import counted
 
 NO_REQUEST, UNREADABLE = "no request", "unreadable"
@@ -27,7 +27,7 @@ _REMEDIES = {
 
 
 @dataclass
-class Tally:
+class Ledger:
     """What became of one chunk's rows."""
 
     source: str
@@ -50,18 +50,18 @@ class Tally:
         return self.drop(rows, UNREADABLE, unreadable)
 
 
-def settle(tallies: Sequence[Tally], remedy: str) -> dict[str, Any]:
+def settle(ledgers: Sequence[Ledger], remedy: str) -> dict[str, Any]:
     """The account of all chunks, or an error if too little could be read."""
     dropped: Counter[str] = Counter()
     named: list[dict[str, Any]] = []
     lines_before: Counter[str] = Counter()
-    for tally in tallies:
-        dropped += tally.dropped
-        for line, cause in sorted(tally.unreadable):
-            number = lines_before[tally.source] + line + 1
-            named.append({"file": tally.source, "line": number, "cause": cause})
-        lines_before[tally.source] += tally.physical_lines
-    read = sum(tally.read for tally in tallies)
+    for ledger in ledgers:
+        dropped += ledger.dropped
+        for line, cause in sorted(ledger.unreadable):
+            number = lines_before[ledger.source] + line + 1
+            named.append({"file": ledger.source, "line": number, "cause": cause})
+        lines_before[ledger.source] += ledger.physical_lines
+    read = sum(ledger.read for ledger in ledgers)
     requests, kept = read - dropped[NO_REQUEST], read - dropped.total()
     if dropped[UNREADABLE] > MOST_UNREADABLE * requests:
         first = named[0]
@@ -73,13 +73,15 @@ def settle(tallies: Sequence[Tally], remedy: str) -> dict[str, Any]:
     if not kept:
         reasons = [reason for reason, _ in dropped.most_common() if reason in _REMEDIES]
         raise InputError(
-            f"{tallies[0].source}: nothing is left of {counted(read, 'line')} "
+            f"{ledgers[0].source}: nothing is left of {counted(read, 'line')} "
             f"({_reasons(dropped)}); "
             + (_REMEDIES[reasons[0]] if reasons else "check that it is the right file")
         )
-    with_requests = {tally.source for tally in tallies if tally.read > tally.dropped[NO_REQUEST]}
+    with_requests = {
+        ledger.source for ledger in ledgers if ledger.read > ledger.dropped[NO_REQUEST]
+    }
     return {
-        "roles": frozenset[str]().union(*(tally.roles for tally in tallies)),
+        "roles": frozenset[str]().union(*(ledger.roles for ledger in ledgers)),
         "files_without_requests": [name for name in lines_before if name not in with_requests][
             :_NAMED_LINES
         ],

@@ -1,4 +1,4 @@
-"""`Batch`: the sessions of one task, and how batches join into `Sessions`."""
+"""`SessionBatch`: the sessions of one task, and how batches join into `Sessions`."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -13,7 +13,7 @@ from dask_seqclust.sessions.ragged import Ragged
 
 
 @dataclass(frozen=True)
-class Batch:
+class SessionBatch:
     """Session `i` is `coded[rows[i]]`, and row `i` of `table` where that has columns."""
 
     names: list[str]
@@ -22,7 +22,7 @@ class Batch:
     table: pl.DataFrame
 
     @classmethod
-    def of(cls, pages: pl.Series, lengths: pl.Series, table: pl.DataFrame) -> "Batch":
+    def of(cls, pages: pl.Series, lengths: pl.Series, table: pl.DataFrame) -> "SessionBatch":
         """From all sessions' pages, end to end. Equal sessions are then held once."""
         names = pages.unique()
         codes = pages.cast(pl.Enum(names)).to_physical().to_numpy()
@@ -35,7 +35,7 @@ class Batch:
         return held + int(self.table.estimated_size()) + 80 * len(self.names)
 
 
-def join_batches(batches: Sequence[Batch]) -> Sessions:
+def join_batches(batches: Sequence[SessionBatch]) -> Sessions:
     codes, rows, names_before, rows_before = [], [], 0, 0
     for batch in batches:
         codes.append(batch.coded.codes + names_before)
@@ -49,4 +49,4 @@ def join_batches(batches: Sequence[Batch]) -> Sessions:
         np.concatenate(rows),
     )
     table = pl.concat([batch.table for batch in batches], how="diagonal_relaxed")
-    return replace(sessions, table=table)
+    return replace(sessions, facts=table)

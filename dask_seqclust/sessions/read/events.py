@@ -8,15 +8,16 @@ from functools import partial
 
 import polars as pl
 
-from dask_seqclust.runtime.chunks import Chunk
-from dask_seqclust.runtime.tables import DAMAGED, FILLER, LINE
-from dask_seqclust.sessions.read import addresses, routing, urls
-from dask_seqclust.sessions.read.account import NO_REQUEST, Tally
-from dask_seqclust.sessions.read.bots import are_bots
+from dask_seqclust.files.chunks import Chunk
+from dask_seqclust.files.tables import DAMAGED, FILLER, LINE
+from dask_seqclust.sessions.read.account import NO_REQUEST, Ledger
 from dask_seqclust.sessions.read.distinct import per_distinct
+from dask_seqclust.sessions.read.fields import addresses
+from dask_seqclust.sessions.read.fields.bots import are_bots
+from dask_seqclust.sessions.read.fields.times import CLOCK, outside_period, parse_times
 from dask_seqclust.sessions.read.layout import KEPT, Layout
 from dask_seqclust.sessions.read.options import Learned, Options
-from dask_seqclust.sessions.read.times import CLOCK, outside_period, parse_times
+from dask_seqclust.sessions.read.pages import routing, urls
 
 PAGE_VIEW = (
     r"(?i)^(\[amplitude\] |\$mp_web_|\$)?"
@@ -28,10 +29,10 @@ _POSITION_BITS = 42  # an input's own bytes or rows; the bits above count the in
 
 
 @dataclass(frozen=True)
-class Findings:
+class Sightings:
     """What a chunk shows about the whole input."""
 
-    tally: Tally
+    ledger: Ledger
     sites: list[str]
     parameters: pl.DataFrame
     date_orders: Counter[str]
@@ -41,7 +42,7 @@ class Findings:
 @dataclass(frozen=True)
 class Events:
     packed: bytes
-    findings: Findings
+    findings: Sightings
 
     def __sizeof__(self) -> int:
         return len(self.packed)
@@ -60,22 +61,22 @@ def read_events(
     layout: Layout, number: int, options: Options, assumed: Learned, chunk: Chunk
 ) -> Events:
     """The events in a chunk of the input with this `number`."""
-    rows, tally = layout.rows(chunk)
-    rows = tally.drop(rows, NO_REQUEST, pl.col(FILLER))
-    rows = tally.reject(rows, "it does not fit the format", pl.col(DAMAGED))
+    rows, ledger = layout.rows(chunk)
+    rows = ledger.drop(rows, NO_REQUEST, pl.col(FILLER))
+    rows = ledger.reject(rows, "it does not fit the format", pl.col(DAMAGED))
     rows = rows.with_columns(pl.lit(None, pl.String).alias(r) for r in _OPTIONAL if r not in rows)
     if "event" in layout.roles:
         view = pl.col("event").str.contains(PAGE_VIEW)
         page_views = rows.filter(view & pl.col("page").is_not_null()).height
-        rows = _chosen_events(rows, layout, options, bool(assumed.page_views_only), tally)
+        rows = _chosen_events(rows, layout, options, bool(assumed.page_views_only), ledger)
     else:
         page_views = 0
-    rows = _pages(rows, layout, options, tally)
+    rows = _pages(rows, layout, options, ledger)
     if not options.keep_bots and "agent" in layout.roles:
-        rows = tally.drop(rows, "bot", pl.lit(per_distinct(rows["agent"], are_bots)["bot"]))
+        rows = ledger.drop(rows, "bot", pl.lit(per_distinct(rows["agent"], are_bots)["bot"]))
     rows = _with_visitors(rows, layout, options)
-    rows = tally.drop(rows, "no visitor", pl.col("who").is_null() & pl.col("session").is_null())
-    rows, date_orders = _timed(rows, layout, options, assumed, tally)
+    rows = ledger.drop(rows, "no visitor", pl.col("who").is_null() & pl.col("session").is_null())
+    rows, date_orders = _timed(rows, layout, options, assumed, ledger)
     step = pl.col("step").cast(pl.Int64, strict=False) if "step" in layout.roles else None
     events = rows.select(
         "who", "visitor", "session", "event_id", "time", "site", "path", "query", "fragment",
@@ -85,26 +86,26 @@ def read_events(
     )  # fmt: skip
     sites = events["site"].drop_nulls().unique().to_list()
     parameters = routing.count_parameters(events)
-    return Events(pack(events), Findings(tally, sites, parameters, date_orders, page_views))
+    return Events(pack(events), Sightings(ledger, sites, parameters, date_orders, page_views))
 
 
 def _chosen_events(
-    rows: pl.DataFrame, layout: Layout, options: Options, views_only: bool, tally: Tally
+    rows: pl.DataFrame, layout: Layout, options: Options, views_only: bool, ledger: Ledger
 ) -> pl.DataFrame:
     """A page view is known by its page. An analytics export's other events go by their names."""
     event, page = pl.col("event"), pl.col("page")
     view = event.str.contains(PAGE_VIEW).fill_null(True)
     if options.events and "all" not in options.events:
-        rows = tally.drop(rows, "other event", ~event.is_in(options.events).fill_null(False))
+        rows = ledger.drop(rows, "other event", ~event.is_in(options.events).fill_null(False))
     elif views_only and not options.events:
-        return tally.drop(rows, "other event", ~view)
+        return ledger.drop(rows, "other event", ~view)
     if options.page_column:
         return rows
     by_name = ~view if layout.vendor or views_only else pl.lit(False)
     return rows.with_columns(page=pl.when(by_name | page.is_null()).then(event).otherwise(page))
 
 
-def _pages(rows: pl.DataFrame, layout: Layout, options: Options, tally: Tally) -> pl.DataFrame:
+def _pages(rows: pl.DataFrame, layout: Layout, options: Options, ledger: Ledger) -> pl.DataFrame:
     targets = [role for role in ("request", "page") if role in layout.roles]
     target = rows.select(pl.coalesce(targets)).to_series()
     parts = per_distinct(target, partial(_url_parts, served=layout.served))
@@ -113,18 +114,18 @@ def _pages(rows: pl.DataFrame, layout: Layout, options: Options, tally: Tally) -
         nothing = pl.col("path").is_null() | (pl.col("path") == "-")
         if layout.kind == "log" or "request" in layout.roles:
             nothing |= ~pl.col("is_url") & pl.col("verb").is_null()
-        rows = tally.drop(rows, NO_REQUEST, nothing)
-    rows = tally.drop(rows, "no page", pl.col("path").is_null())
+        rows = ledger.drop(rows, NO_REQUEST, nothing)
+    rows = ledger.drop(rows, "no page", pl.col("path").is_null())
     method = pl.coalesce("verb", pl.col("method").str.to_uppercase())
     methods = [name.upper() for name in options.methods]
     if "ALL" not in methods:
-        rows = tally.drop(rows, "method", ~method.is_in(methods))
+        rows = ledger.drop(rows, "method", ~method.is_in(methods))
     if "status" in layout.roles:
-        rows = tally.drop(rows, "status", ~_succeeded(pl.col("status"), method, options))
+        rows = ledger.drop(rows, "status", ~_succeeded(pl.col("status"), method, options))
     if not (options.keep_assets or "event" in layout.roles):
-        rows = tally.drop(rows, "asset", pl.col("asset"))
+        rows = ledger.drop(rows, "asset", pl.col("asset"))
     host = rows.select(pl.coalesce("authority", "host")).to_series()
-    site = per_distinct(host, lambda hosts: pl.select(site=addresses.site_name(pl.lit(hosts))))
+    site = per_distinct(host, lambda hosts: pl.select(site=urls.site_name(pl.lit(hosts))))
     on_url = pl.when("is_url")
     return rows.with_columns(
         site=on_url.then(site["site"]),
@@ -172,10 +173,10 @@ def _with_visitors(rows: pl.DataFrame, layout: Layout, options: Options) -> pl.D
 
 
 def _timed(
-    rows: pl.DataFrame, layout: Layout, options: Options, assumed: Learned, tally: Tally
+    rows: pl.DataFrame, layout: Layout, options: Options, assumed: Learned, ledger: Ledger
 ) -> tuple[pl.DataFrame, Counter[str]]:
     if "time" not in layout.roles:
-        rows = tally.drop(rows, "no session", pl.col("session").is_null())
+        rows = ledger.drop(rows, "no session", pl.col("session").is_null())
         return rows.with_columns(time=pl.lit(None, pl.Int64)), Counter()
     text = pl.col("time")
     if "date" in layout.roles:
@@ -190,5 +191,5 @@ def _timed(
     )
     rows = rows.with_columns(per_distinct(rows.select(text).to_series(), parse))
     orders = Counter(dict(rows["order"].drop_nulls().value_counts().rows()))
-    rows = tally.reject(rows, "its time is missing or not understood", pl.col("time").is_null())
-    return tally.drop(rows, "outside the period", outside_period(pl.col("time"), options)), orders
+    rows = ledger.reject(rows, "its time is missing or not understood", pl.col("time").is_null())
+    return ledger.drop(rows, "outside the period", outside_period(pl.col("time"), options)), orders

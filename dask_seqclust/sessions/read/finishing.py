@@ -7,17 +7,17 @@ from typing import Any
 import polars as pl
 
 from dask_seqclust.sessions.collection import Sessions
-from dask_seqclust.sessions.read import grouping
 from dask_seqclust.sessions.read.graph import Reading
 from dask_seqclust.sessions.read.layout import KEPT, Layout
-from dask_seqclust.sessions.read.naming import reasons_to_set_aside, renamed
 from dask_seqclust.sessions.read.options import Learned, Options, to_rules
+from dask_seqclust.sessions.read.pages import grouping
+from dask_seqclust.sessions.read.pages.naming import reasons_to_set_aside, renamed
 
 
 def finish(reading: Reading, layouts: Sequence[Layout], options: Options) -> Sessions:
     sessions, learned = _grouped(reading.sessions, layouts[0], options, reading.learned)
-    assert reading.sessions.table is not None
-    table = _table(reading.sessions.table, len(sessions), layouts, options)
+    assert reading.sessions.facts is not None
+    table = _table(reading.sessions.facts, len(sessions), layouts, options)
     reasons = reasons_to_set_aside(sessions, options)
     account, columns = dict(reading.account), layouts[0].roles.items()
     roles = account.pop("roles")
@@ -32,7 +32,7 @@ def finish(reading: Reading, layouts: Sequence[Layout], options: Options) -> Ses
         "notes": list(reading.notes),
     }
     rules = to_rules(options, learned)
-    return replace(sessions, table=table.with_columns(reasons), reading=summary, rules=rules)
+    return replace(sessions, facts=table.with_columns(reasons), reading=summary, rules=rules)
 
 
 def _grouped(

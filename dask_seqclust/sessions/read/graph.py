@@ -15,13 +15,15 @@ from dask.delayed import Delayed
 from dask_seqclust.errors import InputError
 from dask_seqclust.runtime.tasks import TaskGroup, gather, thread_count
 from dask_seqclust.sessions.collection import Sessions
-from dask_seqclust.sessions.read import routing, sequences, sessionize
-from dask_seqclust.sessions.read.account import Tally, settle
+from dask_seqclust.sessions.read import sessionize
+from dask_seqclust.sessions.read.account import Ledger, settle
 from dask_seqclust.sessions.read.batches import join_batches
-from dask_seqclust.sessions.read.events import Events, Findings, read_events
+from dask_seqclust.sessions.read.events import Events, Sightings, read_events
+from dask_seqclust.sessions.read.formats import sequences
+from dask_seqclust.sessions.read.formats.sniffing import Input
 from dask_seqclust.sessions.read.inputs import start_reading
 from dask_seqclust.sessions.read.options import Learned, Options
-from dask_seqclust.sessions.read.sniffing import Input
+from dask_seqclust.sessions.read.pages import routing
 
 # The shuffle has a task for each dealer and part, so both are kept few.
 _MOST_PARTS = 512
@@ -43,7 +45,7 @@ def read_ready(inputs: Sequence[Input], options: Options, learned: Learned) -> R
     readers = [partial(read, entry.layout, options) for entry in inputs]
     tasks = start_reading("read-sessions", inputs, readers)
     results = [result for results in gather(tasks, "Reading") for result in results]
-    account = _settled([tally for _, tally in results], inputs)
+    account = _settled([ledger for _, ledger in results], inputs)
     return Reading(join_batches([batch for batch, _ in results]), account, learned)
 
 
@@ -89,7 +91,7 @@ def _whichever_date_order(inputs: Sequence[Input], options: Options, learned: Le
     """The sessions without their dates, if they are the same whether day or month is first."""
     ambiguity = InputError(
         f"{inputs[0].layout.name}: day and month cannot be told apart in dates like 03/04/2026, "
-        "and the sessions depend on it; give --date-order day-first or month-first"
+        "and the sessions depend on it; give --date-order=day-first or month-first"
     )
     if options.since or options.until:
         raise ambiguity
@@ -97,10 +99,10 @@ def _whichever_date_order(inputs: Sequence[Input], options: Options, learned: Le
     for order in ("day-first", "month-first"):
         assumed = replace(learned, date_order=order)
         reading = _sessions(inputs, *_parse(inputs, options, assumed), options, assumed)
-        assert reading.sessions.table is not None
-        in_file_order = reading.sessions.select(reading.sessions.table["at"].arg_sort().to_numpy())
-        assert in_file_order.table is not None
-        readings.append(replace(in_file_order, table=in_file_order.table.drop("start")))
+        assert reading.sessions.facts is not None
+        in_file_order = reading.sessions.select(reading.sessions.facts["at"].arg_sort().to_numpy())
+        assert in_file_order.facts is not None
+        readings.append(replace(in_file_order, facts=in_file_order.facts.drop("start")))
     one, other = readings
     if not (
         one.pages == other.pages
@@ -109,10 +111,10 @@ def _whichever_date_order(inputs: Sequence[Input], options: Options, learned: Le
         and np.array_equal(one.distinct.offsets, other.distinct.offsets)
     ):
         raise ambiguity
-    assert one.table is not None
-    assert other.table is not None
-    if not one.table["duration"].equals(other.table["duration"]):
-        one = replace(one, table=one.table.drop("duration"))
+    assert one.facts is not None
+    assert other.facts is not None
+    if not one.facts["duration"].equals(other.facts["duration"]):
+        one = replace(one, facts=one.facts.drop("duration"))
     note = (
         "Day and month cannot be told apart. The sessions are the same either way, "
         "but their starts are left out; --date-order gives them."
@@ -122,7 +124,7 @@ def _whichever_date_order(inputs: Sequence[Input], options: Options, learned: Le
 
 def _parse(
     inputs: Sequence[Input], options: Options, assumed: Learned
-) -> tuple[list[Delayed], list[Findings]]:
+) -> tuple[list[Delayed], list[Sightings]]:
     assumed = Learned(page_views_only=assumed.page_views_only, date_order=assumed.date_order)
     readers = [
         partial(read_events, entry.layout, number, options, assumed)
@@ -134,20 +136,20 @@ def _parse(
     return parsed, [found for some in findings for found in some]
 
 
-def _findings(chunks: Sequence[Events]) -> list[Findings]:
+def _findings(chunks: Sequence[Events]) -> list[Sightings]:
     return [chunk.findings for chunk in chunks]
 
 
 def _sessions(
     inputs: Sequence[Input],
     parsed: list[Delayed],
-    findings: Sequence[Findings],
+    findings: Sequence[Sightings],
     options: Options,
     learned: Learned,
 ) -> Reading:
-    tallies = [found.tally for found in findings]
-    _settled(tallies, inputs)
-    events = sum(tally.read - tally.dropped.total() for tally in tallies)
+    ledgers = [found.ledger for found in findings]
+    _settled(ledgers, inputs)
+    events = sum(ledger.read - ledger.dropped.total() for ledger in ledgers)
     sites = sorted({site for found in findings for site in found.sites})
     if learned.routes is None:
         routes = routing.learn_routes([found.parameters for found in findings], events)
@@ -165,16 +167,16 @@ def _sessions(
     parts = [[pick.call(getitem, hand, number) for hand in dealt] for number in range(count)]
     tasks = [cut.call(sessionize.make_sessions, part, options.gap, by_address) for part in parts]
     results = [result for result in gather(tasks, "Making sessions") if result]
-    tallies[-1].dropped["duplicate"] += sum(duplicates for _, duplicates in results)
+    ledgers[-1].dropped["duplicate"] += sum(duplicates for _, duplicates in results)
     sessions = join_batches([batch for batch, _ in results])
-    assert sessions.table is not None
-    order = sessions.table.select(pl.arg_sort_by("start", "at")).to_series().to_numpy()
-    sessions = replace(sessions, rows=sessions.rows[order], table=sessions.table[order])
-    return Reading(sessions, _settled(tallies, inputs), learned)
+    assert sessions.facts is not None
+    order = sessions.facts.select(pl.arg_sort_by("start", "at")).to_series().to_numpy()
+    sessions = replace(sessions, rows=sessions.rows[order], facts=sessions.facts[order])
+    return Reading(sessions, _settled(ledgers, inputs), learned)
 
 
-def _settled(tallies: Sequence[Tally], inputs: Sequence[Input]) -> dict[str, Any]:
-    if not tallies:
+def _settled(ledgers: Sequence[Ledger], inputs: Sequence[Input]) -> dict[str, Any]:
+    if not ledgers:
         raise InputError(f"{inputs[0].layout.name}: the input is empty")
     is_log = inputs[0].layout.kind == "log"
-    return settle(tallies, "see --log-format" if is_log else "mend or remove those lines")
+    return settle(ledgers, "see --log-format" if is_log else "mend or remove those lines")

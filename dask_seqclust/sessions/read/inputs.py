@@ -12,14 +12,15 @@ import polars as pl
 from dask.delayed import Delayed
 
 from dask_seqclust.errors import InputError
-from dask_seqclust.runtime import chunks, feed, parquet, tables
-from dask_seqclust.runtime.chunks import Chunk
-from dask_seqclust.runtime.sources import Source, find_sources
+from dask_seqclust.files import chunks, parquet, tables
+from dask_seqclust.files.chunks import Chunk
+from dask_seqclust.files.sources import Source, find_sources
+from dask_seqclust.runtime import feed
 from dask_seqclust.runtime.tasks import TaskGroup, keep
-from dask_seqclust.sessions.read.columns import MissingColumnError, NoRowsError
+from dask_seqclust.sessions.read.fields.columns import MissingColumnError, NoRowsError
+from dask_seqclust.sessions.read.formats.sniffing import Input, UnknownFormatError, sniff
+from dask_seqclust.sessions.read.formats.tables import SAMPLE_ROWS, as_records, frame_layout
 from dask_seqclust.sessions.read.options import Options
-from dask_seqclust.sessions.read.sniffing import Input, UnknownFormatError, sniff
-from dask_seqclust.sessions.read.table_layouts import SAMPLE_ROWS, as_records, frame_layout
 
 _PARTITION_ROWS = 2**28  # stands in for the unknown length of a Dask frame's partition
 _ROW_BYTES = 100

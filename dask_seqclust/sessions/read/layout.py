@@ -6,11 +6,11 @@ from typing import Literal, Protocol
 
 import polars as pl
 
-from dask_seqclust.runtime.chunks import Chunk, Cutting
-from dask_seqclust.runtime.tables import LINE, frame_rows
-from dask_seqclust.runtime.text import is_wide, split_lines
-from dask_seqclust.sessions.read.account import Tally
-from dask_seqclust.sessions.read.column_names import Vendor
+from dask_seqclust.files.chunks import Chunk, Cutting
+from dask_seqclust.files.tables import LINE, frame_rows
+from dask_seqclust.files.text import is_wide, split_lines
+from dask_seqclust.sessions.read.account import Ledger
+from dask_seqclust.sessions.read.fields.column_names import Vendor
 
 KEPT = "kept:"  # before the names of the columns that the user asked for, to keep them apart
 
@@ -56,7 +56,7 @@ class Layout:
         named = [name for names in self.roles.values() for name in names]
         return list(dict.fromkeys([*named, *self.kept.values()]))
 
-    def rows(self, chunk: Chunk) -> tuple[pl.DataFrame, Tally]:
+    def rows(self, chunk: Chunk) -> tuple[pl.DataFrame, Ledger]:
         """A chunk's rows, with a column for each role."""
         if self.shape is None:
             rows = frame_rows(chunk.data, self.columns)
@@ -74,4 +74,4 @@ class Layout:
         read = set(self.columns)
         rows = rows.select(*(name for name in rows.columns if name not in read), **values)
         filled = frozenset(role for role in self.roles if rows[role].null_count() < len(rows))
-        return rows, Tally(self.name, chunk.offset, count, len(rows), filled)
+        return rows, Ledger(self.name, chunk.offset, count, len(rows), filled)

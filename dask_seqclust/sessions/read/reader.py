@@ -8,7 +8,7 @@ from dask_seqclust.errors import InputError
 from dask_seqclust.runtime.feed import surviving
 from dask_seqclust.sessions.collection import Sessions
 from dask_seqclust.sessions.read import graph
-from dask_seqclust.sessions.read.columns import MissingColumnError
+from dask_seqclust.sessions.read.fields.columns import MissingColumnError
 from dask_seqclust.sessions.read.finishing import finish
 from dask_seqclust.sessions.read.inputs import find_inputs
 from dask_seqclust.sessions.read.options import COLUMN_OPTIONS, Options, from_rules

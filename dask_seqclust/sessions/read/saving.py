@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from dask_seqclust.runtime.spreadsheet import write_csv
+from dask_seqclust.files.spreadsheet import write_csv
 from dask_seqclust.sessions.collection import Sessions
 
 _TIME = "%Y-%m-%dT%H:%M:%S%.fZ"
@@ -13,7 +13,7 @@ _TIME = "%Y-%m-%dT%H:%M:%S%.fZ"
 
 def save_sessions(sessions: Sessions, path: Path) -> None:
     """Write Parquet, JSON lines or CSV, by the path's suffix. Too short sessions are left out."""
-    assert sessions.table is not None
+    assert sessions.facts is not None
     distinct, suffix = sessions.distinct, path.suffix.lower()
     journeys = pl.DataFrame(
         {
@@ -26,11 +26,11 @@ def save_sessions(sessions: Sessions, path: Path) -> None:
         listed = pl.struct("pages").struct.json_encode().str.strip_prefix('{"pages":')
         pages = pages.select(listed.str.strip_suffix("}").alias("pages"))
     unknown = {"visitor": pl.String(), "start": pl.Datetime("us", "UTC")}
-    table = sessions.table.with_columns(
+    table = sessions.facts.with_columns(
         *(
             pl.lit(None, kind).alias(name)
             for name, kind in unknown.items()
-            if name not in sessions.table
+            if name not in sessions.facts
         ),
         pages=pages["pages"].gather(sessions.rows),
     )

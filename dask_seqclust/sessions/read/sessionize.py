@@ -6,11 +6,11 @@ from itertools import chain
 
 import polars as pl
 
-from dask_seqclust.sessions.read import routing
-from dask_seqclust.sessions.read.batches import Batch
+from dask_seqclust.sessions.read.batches import SessionBatch
 from dask_seqclust.sessions.read.events import Events, pack, unpack
 from dask_seqclust.sessions.read.layout import KEPT
 from dask_seqclust.sessions.read.options import Learned, Options
+from dask_seqclust.sessions.read.pages import routing
 
 PART_EVENTS = 200_000  # under 100 MB while they are sorted
 _URL = ["site", "path", "query", "fragment"]
@@ -38,7 +38,7 @@ def deal(parsed: Sequence[Sequence[Events]], naming: Naming, count: int) -> list
 
 def make_sessions(
     dealt: Sequence[Sequence[bytes]], gap: float, by_address: bool
-) -> tuple[Batch, int] | None:
+) -> tuple[SessionBatch, int] | None:
     """The sessions of one part, and how many of its events were duplicates."""
     if not any(dealt):
         return None
@@ -71,7 +71,7 @@ def make_sessions(
         duration=(time.last() - time.first()) / 1e6,
         length=pl.len(),
     )
-    batch = Batch.of(events["page"], table["length"], table.drop("number", "length"))
+    batch = SessionBatch.of(events["page"], table["length"], table.drop("number", "length"))
     return batch, before - len(events)
 
 

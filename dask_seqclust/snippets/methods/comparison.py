@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from math import log
 from operator import truediv
 
-from dask_seqclust.snippets.base_clusters import (
+from dask_seqclust.snippets.phrases.base_clusters import (
     BaseCluster,
     final_clusters,
     merge_contained,
@@ -14,11 +14,11 @@ from dask_seqclust.snippets.base_clusters import (
     shared_phrases,
     ssnc_score,
 )
-from dask_seqclust.snippets.meanings import WordKey, hypernym, meaning_key, stem_key
-from dask_seqclust.snippets.net import Net, Node, build_net, shared_part
+from dask_seqclust.snippets.phrases.net import Net, Node, build_net, shared_part
 from dask_seqclust.snippets.results import Clustering, Result, Settings
-from dask_seqclust.snippets.text import BREAK, clean
-from dask_seqclust.snippets.tokens import normal_form, words_in
+from dask_seqclust.snippets.words.meanings import WordKey, hypernym, meaning_key, stem_key
+from dask_seqclust.snippets.words.text import BREAK, clean
+from dask_seqclust.snippets.words.tokens import normal_form, words_in
 
 N_GRAM = 3
 # The share of the results that must have a sequence for it to be frequent.

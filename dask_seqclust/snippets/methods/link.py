@@ -8,14 +8,14 @@ from urllib.parse import unquote
 
 import numpy as np
 
-from dask_seqclust.snippets.encoder import encode
-from dask_seqclust.snippets.labels import Labeller
-from dask_seqclust.snippets.linking import Matrix, average_link, settle
-from dask_seqclust.snippets.meanings import meaning_key
+from dask_seqclust.snippets.phrases.labels import Labeller
+from dask_seqclust.snippets.phrases.telling import label_net, telling_phrases
 from dask_seqclust.snippets.results import Cluster, Clustering, Result, Settings
-from dask_seqclust.snippets.telling_phrases import label_net, telling_phrases
-from dask_seqclust.snippets.text import Words, clean
-from dask_seqclust.snippets.tokens import CHARACTERS_READ
+from dask_seqclust.snippets.similar.encoder import encode
+from dask_seqclust.snippets.similar.linking import Matrix, average_link, settle
+from dask_seqclust.snippets.words.meanings import meaning_key
+from dask_seqclust.snippets.words.text import Words, clean
+from dask_seqclust.snippets.words.tokens import CHARACTERS_READ
 
 # A result's neighbours are the nearest eighth of the results, and at most ten.
 NEIGHBOURS = 10
@@ -84,7 +84,7 @@ def _read(results: Sequence[Result], query: str, settings: Settings) -> Words:
 def _compare(results: Sequence[Result], words: Words, settings: Settings, tuning: Tuning) -> Matrix:
     """The similarity of every pair of results."""
     # The other methods do without SciPy and the tokenizer.
-    from dask_seqclust.snippets.similarity import centred, describe, similarities
+    from dask_seqclust.snippets.similar.similarity import centred, describe, similarities
 
     meanings, vectors = describe(words)
     # English vectors would take another language's words for their English look-alikes.

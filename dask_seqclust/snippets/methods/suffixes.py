@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from dask_seqclust.snippets.base_clusters import (
+from dask_seqclust.snippets.phrases.base_clusters import (
     final_clusters,
     merge_contained,
     merge_overlapping,
@@ -10,11 +10,11 @@ from dask_seqclust.snippets.base_clusters import (
     results_covered,
     shared_phrases,
 )
-from dask_seqclust.snippets.meanings import meaning_key, stem_key
-from dask_seqclust.snippets.net import build_net, shared_part
-from dask_seqclust.snippets.pruning import compact, prune
+from dask_seqclust.snippets.phrases.net import build_net, shared_part
+from dask_seqclust.snippets.phrases.pruning import compact, prune
 from dask_seqclust.snippets.results import Clustering, Result, Settings
-from dask_seqclust.snippets.text import clean
+from dask_seqclust.snippets.words.meanings import meaning_key, stem_key
+from dask_seqclust.snippets.words.text import clean
 
 
 def ssnc(results: Sequence[Result], query: str, settings: Settings) -> Clustering:

@@ -7,19 +7,19 @@ from typing import Any, TypeAlias
 
 import polars as pl
 
-from dask_seqclust.runtime.sources import Source, find_sources
-from dask_seqclust.runtime.tables import binary_kind, frame_rows, read_table
-from dask_seqclust.snippets.queries import Queries
+from dask_seqclust.files.sources import Source, find_sources
+from dask_seqclust.files.tables import binary_kind, frame_rows, read_table
 from dask_seqclust.snippets.read.columns import Columns
 from dask_seqclust.snippets.read.four_files import read_four_files, split_data_sets, stem
+from dask_seqclust.snippets.read.queries import Queries
 from dask_seqclust.snippets.read.responses import json_table, xml_table
 
 # Paths, globs or URLs; or a pandas, polars or Dask frame; or a list of records.
-Input: TypeAlias = Any
+QuerySource: TypeAlias = Any
 
 
 def read_queries(
-    inputs: Input,
+    inputs: QuerySource,
     *,
     query: str | None = None,
     columns: Mapping[str, str] | None = None,
@@ -44,7 +44,7 @@ def read_queries(
     return Queries.from_rows(pl.concat(parts), (*notes, *chosen.notes))
 
 
-def _is_table(inputs: Input) -> bool:
+def _is_table(inputs: QuerySource) -> bool:
     if isinstance(inputs, list | tuple):
         return bool(inputs) and isinstance(inputs[0], dict)
     return not isinstance(inputs, str | os.PathLike) and hasattr(inputs, "columns")

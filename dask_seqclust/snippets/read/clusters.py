@@ -3,9 +3,9 @@
 from typing import Any
 
 from dask_seqclust.errors import InputError
+from dask_seqclust.files.sources import Source
 from dask_seqclust.runtime import progress
-from dask_seqclust.runtime.sources import Source
-from dask_seqclust.snippets.queries import Queries, Query
+from dask_seqclust.snippets.read.queries import Queries, Query
 from dask_seqclust.snippets.read.responses import json_values
 from dask_seqclust.snippets.results import Cluster, Clustering
 

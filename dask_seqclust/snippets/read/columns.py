@@ -8,8 +8,8 @@ from functools import lru_cache
 import polars as pl
 
 from dask_seqclust.errors import InputError
-from dask_seqclust.runtime import nested
-from dask_seqclust.snippets.queries import CLASSES, ROW, TEXTS
+from dask_seqclust.files import nested
+from dask_seqclust.snippets.read.queries import CLASSES, ROW, TEXTS
 
 # For each role, the likeliest name first, in lower case and without separators.
 NAMES = {

@@ -6,9 +6,9 @@ from pathlib import PurePath
 import polars as pl
 
 from dask_seqclust.errors import InputError
-from dask_seqclust.runtime.sources import Source
-from dask_seqclust.runtime.text import split_lines
-from dask_seqclust.snippets.queries import CLASSES, ROW
+from dask_seqclust.files.sources import Source
+from dask_seqclust.files.text import split_lines
+from dask_seqclust.snippets.read.queries import CLASSES, ROW
 
 DataSet = dict[str, Source]
 _HEADER = b"ID\turl\ttitle\tsnippet\n1.1\t"

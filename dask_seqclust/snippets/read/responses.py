@@ -10,9 +10,9 @@ from xml.etree import ElementTree
 import polars as pl
 
 from dask_seqclust.errors import InputError
-from dask_seqclust.runtime import nested
-from dask_seqclust.runtime.sources import Source
-from dask_seqclust.runtime.text import decode
+from dask_seqclust.files import nested
+from dask_seqclust.files.sources import Source
+from dask_seqclust.files.text import decode
 from dask_seqclust.snippets.read.columns import NO_RESULTS, QUERY, RESPONSE, Columns
 
 Record = dict[str, Any]

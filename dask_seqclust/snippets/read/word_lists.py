@@ -2,8 +2,8 @@
 
 import re
 
-from dask_seqclust.runtime.sources import find_sources
-from dask_seqclust.runtime.text import decode
+from dask_seqclust.files.sources import find_sources
+from dask_seqclust.files.text import decode
 
 
 def read_entries(path: str | None) -> frozenset[str]:

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dask_seqclust.cli.measure_options import METRICS
+from dask_seqclust.cli.sessions.measure_options import METRICS
 from dask_seqclust.errors import InputError
 from dask_seqclust.sessions.align import group
 from dask_seqclust.sessions.align.counts import transposed

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from dask_seqclust import read_sessions
-from dask_seqclust.runtime import chunks
+from dask_seqclust.files import chunks
 from dask_seqclust.sessions.read import sessionize
 from dask_seqclust.sessions.read.saving import save_sessions
 
@@ -27,7 +27,7 @@ def test_a_case_gives_its_answer_and_its_saved_sessions_read_the_same(case, tmp_
         save_sessions(sessions, tmp_path / f"saved{suffix}")
         again = read_sessions(tmp_path / f"saved{suffix}")
         assert list(again) == list(sessions)
-        assert again.table.equals(sessions.table)
+        assert again.facts.equals(sessions.facts)
 
 
 @pytest.mark.parametrize(
@@ -40,7 +40,7 @@ def test_chunks_and_parts_change_nothing(name, monkeypatch):
     monkeypatch.setattr(sessionize, "PART_EVENTS", 2)
     cut = read_sessions(files)
     assert list(cut) == list(whole)
-    assert cut.table.equals(whole.table)
+    assert cut.facts.equals(whole.facts)
     assert cut.reading == whole.reading
 
 

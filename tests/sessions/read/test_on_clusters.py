@@ -10,8 +10,9 @@ import pytest
 from distributed import Client, LocalCluster, SchedulerPlugin
 
 from dask_seqclust import InputError, read_sessions
-from dask_seqclust.runtime import chunks, feed, parquet
-from dask_seqclust.runtime.sources import Source
+from dask_seqclust.files import chunks, parquet
+from dask_seqclust.files.sources import Source
+from dask_seqclust.runtime import feed
 from dask_seqclust.sessions.read import sessionize
 from tests.sessions.read.lines import visits
 

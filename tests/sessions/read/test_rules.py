@@ -6,9 +6,10 @@ import polars as pl
 import pytest
 
 from dask_seqclust import InputError, read_sessions
-from dask_seqclust.runtime import chunks
-from dask_seqclust.sessions.read import describe_reading, sessionize
-from dask_seqclust.sessions.read.bots import are_bots
+from dask_seqclust.files import chunks
+from dask_seqclust.sessions.read import sessionize
+from dask_seqclust.sessions.read.account import describe_reading
+from dask_seqclust.sessions.read.fields.bots import are_bots
 from tests.sessions.read.lines import FIREFOX, hit
 
 MIXED = [
@@ -97,7 +98,7 @@ def test_sessions_agree_with_a_plain_loop_across_files_and_parts(tmp_path, monke
     monkeypatch.setattr(sessionize, "PART_EVENTS", 150)
     sessions = read_sessions(tmp_path, gap=15)
     assert sorted(sessions) == sorted(expected)
-    assert sessions.table["start"].is_sorted()
+    assert sessions.facts["start"].is_sorted()
     assert sessions.reading["dropped"] == {"no request": 1}
     assert sessions.reading["files_without_requests"] == [str(tmp_path / "error.log")]
 
@@ -113,7 +114,7 @@ def test_unreadable_lines_are_named_and_too_many_stop_the_reading(read, monkeypa
 
 
 def test_nothing_left_names_the_cause(read):
-    with pytest.raises(InputError, match=r"nothing is left .*bot: 1.*--keep-bots"):
+    with pytest.raises(InputError, match=r"nothing is left .*bot: 1.*keep_bots="):
         read([hit("/", agent="curl/8.0")])
 
 
@@ -131,11 +132,11 @@ def test_a_log_may_open_with_a_flood_of_messages_or_of_nuls(read):
 def test_a_visitor_is_an_opaque_number_unless_asked_for(read):
     lines = [hit("/", 5, "192.0.2.77"), hit("/", 0, "192.0.2.99"), hit("/", 9000, "192.0.2.99")]
     sessions = read(lines)
-    assert sessions.table["visitor"].to_list() == [0, 1, 0]
+    assert sessions.facts["visitor"].to_list() == [0, 1, 0]
     assert "192.0.2" not in json.dumps([sessions.reading, sessions.rules])
     shown = read(lines, keep_visitors=True)
-    assert shown.table["visitor"][0] == f"192.0.2.99 {FIREFOX}"
-    assert read(lines, rules=shown.rules).table["visitor"].to_list() == [0, 1, 0]
+    assert shown.facts["visitor"][0] == f"192.0.2.99 {FIREFOX}"
+    assert read(lines, rules=shown.rules).facts["visitor"].to_list() == [0, 1, 0]
 
 
 def test_a_log_saved_as_a_table_hides_addresses_and_cookies(read):
@@ -146,12 +147,12 @@ def test_a_log_saved_as_a_table_hides_addresses_and_cookies(read):
     ]
     for sessions in (read(lines), read(lines, visitor_column="ip")):
         assert list(sessions) == [["/a", "/b"]]
-        assert sessions.table.select("session", "visitor").rows() == [(0, 0)]
+        assert sessions.facts.select("session", "visitor").rows() == [(0, 0)]
 
 
 def test_short_and_long_sessions_are_marked_and_never_cut(read):
     sessions = read(["a", "a a b", " ".join(["a", "b"] * 10_001), "c c"], min_length=2)
-    assert sessions.table["reason"].to_list() == ["too-short", None, "too-long", None]
+    assert sessions.facts["reason"].to_list() == ["too-short", None, "too-long", None]
     assert len(sessions[2]) == 20_002
     collapsed = read(["a", "a a b a", "c c"], min_length=2, collapse_repeats=True)
     assert list(collapsed) == [["a"], ["a", "b", "a"], ["c"]]

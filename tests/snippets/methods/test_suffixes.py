@@ -2,13 +2,13 @@
 
 import pytest
 
-from dask_seqclust.snippets.base_clusters import pruned_phrases, shared_phrases
 from dask_seqclust.snippets.cluster import cluster_snippets
-from dask_seqclust.snippets.meanings import meaning_key
-from dask_seqclust.snippets.net import build_net
-from dask_seqclust.snippets.pruning import compact, prune
+from dask_seqclust.snippets.phrases.base_clusters import pruned_phrases, shared_phrases
+from dask_seqclust.snippets.phrases.net import build_net
+from dask_seqclust.snippets.phrases.pruning import compact, prune
 from dask_seqclust.snippets.results import Cluster, Result, Settings
-from dask_seqclust.snippets.text import clean
+from dask_seqclust.snippets.words.meanings import meaning_key
+from dask_seqclust.snippets.words.text import clean
 
 PAPERS = [
     "john wrote the paper in the morning",

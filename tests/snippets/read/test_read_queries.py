@@ -184,7 +184,7 @@ def test_four_files_in_a_folder_or_a_zip(tmp_path, saved):
         ("a.csv", "query,snippet\n", "holds no search results"),
         ("a.txt", "the first of two snippets here\nthe second of two snippets here", "no snippet"),
         ("a.json", "[]", "holds no search results"),
-        ("a.csv", "uid,ts\n1,2\n", 'no snippet column among "uid", "ts"; name it with --snippet'),
+        ("a.csv", "uid,ts\n1,2\n", 'no snippet column among "uid", "ts"; name it with snippet_'),
         ("a.csv", "query,snippet\nq,one\n,two\n", '"two" has no query'),
         ("a.csv", "query,id,snippet\nq,1,x\nq,1,y\n", 'different results have the id "1"'),
         ("a.jsonl", '{"snippet": "a"}\n{"snippet": b}\n', "line 2: broken JSON"),

@@ -1,0 +1,1 @@
+"""The `sessions` commands, and the options that they share."""

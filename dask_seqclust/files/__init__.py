@@ -1,0 +1,1 @@
+"""Sources, text and tables in, and whole files out. No clusters, and neither job."""

@@ -1,0 +1,1 @@
+"""The /seqclust page on Dask's dashboard."""

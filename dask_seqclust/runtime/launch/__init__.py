@@ -1,0 +1,1 @@
+"""Starts, joins and watches the cluster that a config names."""

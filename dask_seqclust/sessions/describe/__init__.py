@@ -1,0 +1,1 @@
+"""Labels in, answers out, whichever method made the labels."""

@@ -1,0 +1,56 @@
+"""Distances between sessions: of one pair, or of all."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import dask.array as da
+import numpy as np
+
+from dask_seqclust.runtime.store import open_store
+from dask_seqclust.runtime.tasks import TaskGroup, keep
+from dask_seqclust.sessions.align.measures import Measure
+from dask_seqclust.sessions.collection import Sessions, SessionsLike, as_sessions
+from dask_seqclust.sessions.matrix.assembly import assemble, strip_tasks
+from dask_seqclust.sessions.matrix.build import block_tasks
+from dask_seqclust.sessions.matrix.layout import Tiling
+
+
+def distance(a: Iterable[Any], b: Iterable[Any], metric: str = "sabdm", **scores: Any) -> float:
+    """The distance between two sessions, each a list of pages.
+
+    `metric` is "sabdm", "nw", "sam", "lcs" or "levenshtein". `scores` are SABDM's `match`,
+    `mismatch`, `gap` and `border`.
+    """
+    measure, pair = Measure(metric, **scores), as_sessions([a, b])
+    first, second = (pair.distinct.slice(row, row + 1) for row in pair.rows)
+    if len(pair.distinct) == 1:
+        return 0.0
+    found = measure.distances(first, second)[0]
+    return float(measure.precise(found, first.lengths, second.lengths)[0])
+
+
+def pairwise_distances(
+    sessions: SessionsLike, metric: str = "sabdm", *, store: str | None = None, **scores: Any
+) -> da.Array:
+    """The distance of every pair, as a lazy square float32 array in the order of `sessions`.
+
+    Equal sessions are aligned once. `metric` and `scores` are as for `distance`. `store` is a
+    folder or URL that keeps the aligned blocks for later runs.
+    """
+    measure, sessions = Measure(metric, **scores), as_sessions(sessions)
+    if not sessions:
+        empty: da.Array = da.from_array(np.empty((0, 0), np.float32))
+        return empty
+    return distance_matrix(sessions, measure, store)
+
+
+def distance_matrix(
+    sessions: Sessions, measure: Measure, store: str | None, streamed: bool = False
+) -> da.Array:
+    """If `streamed`, the pairs are aligned now, and chunks then come cheaply one by one."""
+    layout = Tiling.of(sessions.distinct.lengths)
+    sent = TaskGroup("send-sessions").hold(sessions.distinct)
+    strips = strip_tasks(layout, block_tasks(layout, sent, measure, open_store(store)))
+    if streamed:
+        strips = keep(strips, "Aligning")
+    return assemble(layout, strips, sessions.rows, measure.normalised, streamed)

@@ -1,0 +1,94 @@
+"""Writes the distances as a `.npy` or `.zarr`, with the sessions that the rows stand for."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import product
+from pathlib import Path
+
+import dask.array as da
+import numpy as np
+import polars as pl
+
+from dask_seqclust.errors import InputError
+from dask_seqclust.files.output import require_space
+from dask_seqclust.runtime import progress
+from dask_seqclust.runtime.tasks import gather, thread_count
+from dask_seqclust.sessions.align.counts import Distances
+from dask_seqclust.sessions.align.measures import Measure
+from dask_seqclust.sessions.collection import Sessions
+from dask_seqclust.sessions.matrix.build import announce_compilation, check_room
+from dask_seqclust.sessions.matrix.distances import distance_matrix
+from dask_seqclust.sessions.matrix.layout import Tiling
+from dask_seqclust.sessions.wording import counted
+
+PlacedChunk = tuple[tuple[slice, ...], Distances]
+_MOST_CHUNKS_AT_ONCE = 8
+
+
+def with_ids(sessions: Sessions, distinct: bool) -> Sessions:
+    """The sessions that get a row, with a table of `session`, and `weight` if `distinct`.
+
+    A distinct session goes by its first occurrence. Overlong sessions are left out.
+    """
+    table = pl.DataFrame({"session": np.arange(len(sessions))})
+    if sessions.facts is not None:
+        table = table.with_columns(sessions.facts)
+    sessions = replace(sessions, facts=table)
+    if "reason" in table.columns and (set_aside := len(table) - table["reason"].null_count()):
+        progress.say(f"Left out {counted(set_aside, 'session')} as too short or too long.")
+        sessions = sessions.select(table["reason"].is_null().to_numpy())
+    if not sessions:
+        raise InputError("no session is left to compare")
+    if not distinct:
+        return sessions
+    weights = sessions.weights
+    sessions = sessions.select(np.sort(sessions.firsts))
+    assert sessions.facts is not None
+    return replace(sessions, facts=sessions.facts.with_columns(weight=weights[sessions.rows]))
+
+
+def write_distances(sessions: Sessions, path: Path, measure: Measure, store: str | None) -> Path:
+    """Write the matrix to `path`, and `sessions.facts` beside it. Returns the table's path."""
+    require_space(path, 4 * len(sessions) ** 2)
+    check_room(Tiling.of(sessions.distinct.lengths), "use fewer sessions", copies=4)
+    announce_compilation()
+    matrix = distance_matrix(sessions, measure, store, streamed=True)
+    (_write_npy if path.suffix.lower() == ".npy" else _write_zarr)(matrix, path)
+    assert sessions.facts is not None
+    ids = path.with_suffix(".sessions.parquet")
+    sessions.facts.drop("reason", strict=False).write_parquet(ids)
+    return ids
+
+
+def _chunks(matrix: da.Array) -> Iterator[PlacedChunk]:
+    """The chunks come through the client a few at a time: workers may not see its files."""
+    edges = [np.cumsum([0, *sizes]).tolist() for sizes in matrix.chunks]
+    places = product(*([*map(slice, side, side[1:])] for side in edges))
+    tasks = matrix.to_delayed(optimize_graph=False).ravel().tolist()
+    at_once = min(thread_count(), _MOST_CHUNKS_AT_ONCE)
+    with progress.bar("Writing", len(tasks)) as advance:
+        for start in range(0, len(tasks), at_once):
+            for chunk in gather(tasks[start : start + at_once]):
+                yield next(places), chunk
+                advance()
+
+
+def _write_npy(matrix: da.Array, path: Path) -> None:
+    """Plain writes, because a memory map answers a full disk with a signal and not an error."""
+    with path.open("wb") as file:
+        header = {"descr": matrix.dtype.str, "fortran_order": False, "shape": matrix.shape}
+        np.lib.format.write_array_header_1_0(file, header)
+        start = file.tell()
+        for (rows, columns), chunk in _chunks(matrix):
+            for row, values in enumerate(chunk, rows.start):
+                file.seek(start + chunk.itemsize * (row * matrix.shape[1] + columns.start))
+                file.write(values.data)
+
+
+def _write_zarr(matrix: da.Array, path: Path) -> None:
+    import zarr
+
+    chunks = tuple(map(int, matrix.chunksize))
+    out = zarr.create_array(path, shape=matrix.shape, chunks=chunks, dtype=matrix.dtype)
+    for place, chunk in _chunks(matrix):
+        out[place] = chunk

@@ -1,0 +1,1 @@
+"""What a run learned: its stored form, and prediction from it."""

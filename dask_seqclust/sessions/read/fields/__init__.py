@@ -1,0 +1,1 @@
+"""What a row's values mean: columns, times and visitors."""

@@ -1,0 +1,149 @@
+"""Sessions that are ready: one a line (plain, MSNBC's, SPMF's), or saved by `sessions read`."""
+
+import ast
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import polars as pl
+
+from dask_seqclust.files import nested
+from dask_seqclust.files.chunks import Chunk
+from dask_seqclust.files.delimited import split_cells
+from dask_seqclust.files.spreadsheet import unguarded
+from dask_seqclust.files.tables import DAMAGED, FILLER, LINE, Delimited
+from dask_seqclust.files.text import normalized
+from dask_seqclust.sessions.read.account import NO_REQUEST, Ledger
+from dask_seqclust.sessions.read.batches import SessionBatch
+from dask_seqclust.sessions.read.distinct import per_distinct
+from dask_seqclust.sessions.read.fields.times import outside_period, parse_times
+from dask_seqclust.sessions.read.layout import KEPT, Layout
+from dask_seqclust.sessions.read.options import Options
+
+# "#/cart" and "%C3%85land" are pages.
+NO_SESSION = r"^(?:[\s,;]*$|#(?:[^/!]|$)|%(?:[^0-9A-F]|.[^0-9A-F]|$)|@[A-Z_]{4,}(?:[= ]|$)|```)"
+_ARROW = r"\s+(?:>|->|→|=>)\s+"
+
+
+@dataclass(frozen=True)
+class Sequences:
+    """A session a line. `separator` is a character, or "spaces", "arrows", "spmf" or "json"."""
+
+    separator: str
+    header_lines: int = 0
+    names: Mapping[str, str] = field(default_factory=dict, repr=False)
+
+    @classmethod
+    def sniff(cls, lines: pl.Series) -> "Sequences":
+        top = [(at, line) for at, line in enumerate(lines.head(12)) if line.strip()]
+        if len(top) > 2 and top[0][1].startswith("%") and top[2][1].startswith("% Sequences"):
+            names = {str(number): name for number, name in enumerate(top[1][1].split(), 1)}
+            return cls("spaces", top[2][0], names)
+        data = lines.filter(~lines.str.contains(NO_SESSION)).str.strip_chars()
+
+        def count(pattern: str) -> int:
+            return int(data.str.contains(pattern).sum())
+
+        if 2 * count(r"(^| )-1 -2$|^[0-9 ]+ -1 .*-[12]$") > len(data):
+            items = re.findall(r"(?m)^@ITEM=(\d+)=(.+)$", "\n".join(lines))
+            return cls("spmf", names={number: name.strip() for number, name in items})
+        if 2 * count(r"^\[.*\],?$") > len(data):
+            return cls("json")
+        marks = {"arrows": count(_ARROW), **{mark: count(re.escape(mark)) for mark in "\t,;|"}}
+        best = max(marks, key=marks.__getitem__)
+        spaced = count(r"\S \S")
+        if best == "," and not count(r",[^,]*[^, ] +[^, ]|[^, ] +[^, ][^,]*,|\""):
+            return cls("spaces or commas" if marks[","] else "spaces")
+        paths = 2 * count(r"^/\S* /") > spaced
+        return cls(best if marks[best] and 2 * marks[best] >= spaced and not paths else "spaces")
+
+    def rows(self, lines: pl.Series, names: Sequence[str] | None, first: bool) -> pl.DataFrame:
+        header = pl.col(LINE) < (self.header_lines if first else 0)
+        return (
+            lines.to_frame("text")
+            .with_row_index(LINE)
+            .with_columns((header | pl.col("text").str.contains(NO_SESSION)).alias(FILLER))
+        )
+
+    def pages(self, lines: pl.Series) -> pl.Series:
+        """A list of pages for each line; null where it cannot be read."""
+        item = pl.element()
+        if self.separator == "json":
+            return _json_lists(lines)
+        if self.separator == "arrows":
+            pages = lines.str.replace_all(_ARROW, "\n").str.split("\n")
+        elif len(self.separator) == 1:
+            pages = split_cells(lines, self.separator, multiline=False)["cells"]
+        else:
+            page = r"[^\s,]+" if "commas" in self.separator else r"\S+"
+            pages = lines.str.extract_all(page)
+        if self.separator == "spmf":  # -1 ends an itemset, -2 the sequence, and <n> is a time
+            pages = pages.list.filter(~item.str.contains("^(-[12]|<[0-9]+>)$"))
+        if self.names:
+            return pages.list.eval(item.replace(dict(self.names)))
+        return pages.list.eval(item.str.strip_chars()).list.filter(item != "")
+
+
+def read_sequences(layout: Layout, options: Options, chunk: Chunk) -> tuple[SessionBatch, Ledger]:
+    assert isinstance(layout.shape, Sequences)
+    rows, ledger = layout.rows(chunk)
+    rows = ledger.drop(rows, NO_REQUEST, pl.col(FILLER))
+    # Lines repeat a lot, so each is split once.
+    distinct = rows["text"].unique()
+    pages = layout.shape.pages(normalized(distinct))
+    lengths = pages.list.len()
+    place = rows["text"].cast(pl.Enum(distinct)).to_physical()
+    rows = rows.with_columns(place=place, length=lengths.gather(place))
+    rows = ledger.reject(rows, "no list of pages", pl.col("length").is_null())
+    rows = ledger.drop(rows, "no page", pl.col("length") == 0)
+    used = lengths.fill_null(0) > 0
+    batch = _batch(pages.filter(used), pl.DataFrame())
+    return replace(batch, rows=batch.rows[(used.cum_sum() - 1).gather(rows["place"])]), ledger
+
+
+def read_saved(layout: Layout, options: Options, chunk: Chunk) -> tuple[SessionBatch, Ledger]:
+    rows, ledger = layout.rows(chunk)
+    rows = ledger.drop(rows, NO_REQUEST, pl.col(FILLER))
+    if isinstance(layout.shape, Delimited):
+        rows = rows.with_columns(unguarded(pl.col(pl.String)))
+    if rows["pages"].dtype == pl.String:
+        rows = rows.with_columns(per_distinct(rows["pages"], _split_cell))
+    rows = ledger.reject(rows, "no list of pages", pl.col(DAMAGED))
+    rows = rows.with_columns(pl.col("pages").list.drop_nulls())
+    rows = ledger.drop(rows, "no page", pl.col("pages").list.len().fill_null(0) == 0)
+    if "start" in rows.columns:
+        start = parse_times(rows["start"], options.date_order == "day-first", options.timezone)
+        rows = rows.with_columns(start=start["time"])
+        rows = ledger.drop(rows, "outside the period", outside_period(pl.col("start"), options))
+    if "duration" in rows.columns:
+        rows = rows.with_columns(
+            pl.col("duration").str.replace(",", ".").cast(pl.Float64, strict=False)
+        )
+    known = [*(role for role in layout.roles if role != "pages"), *(KEPT + k for k in layout.kept)]
+    return _batch(rows["pages"], rows.select(LINE, *known)), ledger
+
+
+def _batch(pages: pl.Series, table: pl.DataFrame) -> SessionBatch:
+    return SessionBatch.of(pages.explode(), pages.list.len(), table)
+
+
+def _split_cell(cells: pl.Series) -> pl.DataFrame:
+    shape = Sequences.sniff(cells.drop_nulls())
+    return shape.pages(cells.fill_null("")).to_frame("pages")
+
+
+def _json_lists(lines: pl.Series) -> pl.Series:
+    values = (nested.parse_json(line.strip()) or _python_list(line) for line in lines)
+    texts = [
+        "\0".join(filter(None, map(nested.as_text, value))) if isinstance(value, list) else None
+        for value in values
+    ]
+    return pl.Series(texts, dtype=pl.String).str.split("\0").list.filter(pl.element() != "")
+
+
+def _python_list(text: str) -> object:
+    """pandas saves a list in a CSV cell as Python prints it."""
+    try:
+        return ast.literal_eval(text.strip())
+    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        return None

@@ -1,0 +1,68 @@
+"""W3C extended logs (IIS, CloudFront), whose `#Fields` lines may change the columns midway."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import polars as pl
+
+from dask_seqclust.files.delimited import split_cells
+from dask_seqclust.files.tables import DAMAGED, FILLER, LINE
+from dask_seqclust.sessions.read.fields.columns import named_roles
+
+HEADING = "#Fields:"
+ROLES = (
+    "date",
+    "time",
+    "client",
+    "forwarded",
+    "agent",
+    "host",
+    "page",
+    "query",
+    "method",
+    "status",
+)
+
+
+@dataclass(frozen=True)
+class W3C:
+    def rows(self, lines: pl.Series, names: Sequence[str] | None, first: bool) -> pl.DataFrame:
+        """A column for each of `ROLES`, and for any field among `names`."""
+        text = pl.col("text")
+        frame = lines.str.strip_chars(" ").to_frame("text").with_row_index(LINE)
+        frame = frame.with_columns(
+            (text.str.starts_with("#") | (text == "")).alias(FILLER),
+            heading=pl.when(text.str.starts_with(HEADING)).then(text).forward_fill().fill_null(""),
+        )
+        parts = [frame.filter(FILLER).select(LINE, FILLER, pl.lit(False).alias(DAMAGED))]
+        for (heading,), part in frame.filter(~pl.col(FILLER)).group_by("heading"):
+            parts.append(_section(part, fields_of(heading), names or ()))
+        rows = pl.concat(parts, how="diagonal").sort(LINE)
+        absent = {*ROLES, *(names or ())} - {*rows.columns}
+        return rows.with_columns(pl.lit(None, pl.String).alias(name) for name in absent)
+
+
+def fields_of(heading: str) -> list[str]:
+    return heading.removeprefix(HEADING).split()
+
+
+def _section(part: pl.DataFrame, fields: list[str], names: Sequence[str]) -> pl.DataFrame:
+    texts = part["text"]
+    tabs = texts.str.contains("\t", literal=True).any()
+    split = (
+        texts.str.split("\t").to_frame("cells").with_row_index("line")
+        if tabs
+        else split_cells(texts, " ", multiline=False)
+    )
+    wanted = {name: name for name in names if name in fields}
+    wanted |= {role: name for role, name in named_roles(fields).items() if role in ROLES}
+    cells, surplus = pl.col("cells"), pl.col("cells").list.len().cast(pl.Int64) - len(fields)
+    return split.select(
+        part[LINE].gather(split["line"]),
+        pl.lit(False).alias(FILLER),
+        (surplus < 0 if tabs else surplus != 0).alias(DAMAGED),
+        **{
+            column: cells.list.get(fields.index(field), null_on_oob=True)
+            for column, field in wanted.items()
+        },
+    )

@@ -1,0 +1,1 @@
+"""From URLs to page names: routes, groups and masks."""

@@ -1,0 +1,60 @@
+"""Applies rules of reading to pages and sessions that are already at hand."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from dask_seqclust.sessions.collection import Sessions
+from dask_seqclust.sessions.ragged import Ragged
+from dask_seqclust.sessions.read.options import MAX_SESSION_PAGES, Options, from_rules
+from dask_seqclust.sessions.read.pages import grouping, routing, urls
+
+
+def page_names(pages: Sequence[str], rules: Mapping[str, Any]) -> list[str]:
+    """Each page as `read_sessions` would have named it. A name that it gave stays as it is."""
+    if not rules:
+        return list(pages)
+    inherited, learned = from_rules(rules)
+    options = Options.checked(inherited)
+    if learned.routes is not None:  # ready sequences keep their queries
+        parts = urls.split_urls(pl.Series(pages, dtype=pl.String))
+        parts = parts.with_columns(site=urls.site_name(pl.col("authority")))
+        pages = routing.name_pages(parts, options, learned, sites=1).to_list()
+    return grouping.group_pages(pages, options, learned)[0]
+
+
+def apply_rules(sessions: Sessions, rules: Mapping[str, Any]) -> Sessions:
+    """The sessions as `read_sessions` would have given them under `rules`."""
+    if not rules:
+        return sessions
+    options = Options.checked(from_rules(rules)[0])
+    ruled = renamed(sessions, page_names(sessions.pages, rules), options)
+    if sessions.facts is None:
+        numbers = pl.DataFrame({"session": pl.int_range(len(ruled), eager=True)})
+        return replace(ruled, facts=numbers.with_columns(reasons_to_set_aside(ruled, options)))
+    return ruled
+
+
+def renamed(sessions: Sessions, names: Sequence[str], options: Options) -> Sessions:
+    """The sessions with new names for their pages, and repeats collapsed if that is asked for."""
+    ruled = sessions
+    if tuple(names) != sessions.pages:
+        ruled = Sessions.from_codes(names, sessions.distinct, sessions.rows)
+    if options.collapse_repeats:
+        codes, offsets = ruled.distinct.codes, ruled.distinct.offsets
+        stays = np.diff(codes, prepend=-1) != 0
+        stays[offsets[offsets < len(codes)]] = True
+        collapsed = Ragged(codes[stays], np.concatenate([[0], np.cumsum(stays)])[offsets])
+        ruled = Sessions.from_codes(ruled.pages, collapsed, ruled.rows)
+    return replace(sessions, pages=ruled.pages, distinct=ruled.distinct, rows=ruled.rows)
+
+
+def reasons_to_set_aside(sessions: Sessions, options: Options) -> pl.Series:
+    """For each session, "too-long", "too-short" or null."""
+    lengths = pl.Series(sessions.distinct.lengths)
+    too_long = pl.when(lengths > MAX_SESSION_PAGES).then(pl.lit("too-long"))
+    reason = too_long.when(lengths < options.min_length).then(pl.lit("too-short"))
+    return pl.select(reason=reason).to_series().gather(sessions.rows)

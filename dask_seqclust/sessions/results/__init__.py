@@ -1,0 +1,1 @@
+"""A finished run, and its forms: summary, tables and text."""

@@ -1,0 +1,1 @@
+"""Many queries, as Dask tasks."""

@@ -1,0 +1,1 @@
+"""The suffix net, and the clusters and labels that come from its phrases."""

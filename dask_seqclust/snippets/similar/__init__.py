@@ -1,0 +1,1 @@
+"""How alike results are, and the groups that follow."""

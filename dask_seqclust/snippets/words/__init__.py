@@ -1,0 +1,1 @@
+"""From a result's text to its words."""

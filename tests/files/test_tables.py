@@ -1,0 +1,45 @@
+import polars as pl
+import pytest
+
+from dask_seqclust import InputError
+from dask_seqclust.files.sources import find_sources
+from dask_seqclust.files.spreadsheet import unguarded, write_csv
+from dask_seqclust.files.tables import read_table
+
+
+@pytest.fixture
+def table(tmp_path):
+    def saved_and_read(data):
+        (tmp_path / "table").write_bytes(data)
+        return read_table(find_sources(tmp_path / "table")[0], {"id", "text"}.__contains__)
+
+    return saved_and_read
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        'id,text\n1.10,"café, ""€"""\n007,\n'.encode(),
+        'Export of 3 March;\r\n\r\nid;text\r\n1.10;café, "€"\r\n007;\r\nTotal;2\r\n'.encode(
+            "cp1252"
+        ),
+        'id\ttext\n1.10\tcafé, "€"\n007\n'.encode("utf-16"),
+        '{"id": 1.10, "text": "café, \\"€\\""}\n\n{"id": "007"}\n'.encode(),
+    ],
+)
+def test_cells_are_text_as_it_was_written(table, data):
+    assert table(data).rows() == [("1.10", 'café, "€"'), ("007", None)]
+
+
+def test_a_damaged_row_is_named(table):
+    with pytest.raises(InputError, match="line 4"):
+        table(b'id,text\n1,"a\nb"\n2,c,d\n3,e\n')
+
+
+def test_formulas_are_guarded_and_come_back(tmp_path):
+    texts = ["=1+1", " +1", "-a", "@b", "\tc", "'=d", "it's", "'e"]
+    write_csv(pl.DataFrame({"=text": texts, "number": -1}), tmp_path / "safe.csv")
+    saved = pl.read_csv(tmp_path / "safe.csv")
+    assert saved["'=text"].to_list() == [*(f"'{text}" for text in texts[:6]), *texts[6:]]
+    assert saved["number"].to_list() == [-1] * 8
+    assert saved.select(unguarded(pl.first())).to_series().to_list() == texts

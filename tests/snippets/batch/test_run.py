@@ -1,0 +1,113 @@
+import json
+import os
+
+import dask
+import pandas as pd
+import pytest
+from distributed import Client, LocalCluster
+
+from dask_seqclust import cluster_queries, cluster_snippets
+from dask_seqclust.errors import InputError
+from dask_seqclust.runtime.dashboard.page import EVENT_TOPIC
+from dask_seqclust.samples.snippets import write_sample
+from dask_seqclust.snippets.batch import run as batch
+from dask_seqclust.snippets.cluster import MAX_RESULTS
+from dask_seqclust.snippets.read import read_queries
+from dask_seqclust.snippets.results import Settings
+
+
+@pytest.fixture
+def sample(tmp_path, monkeypatch):
+    monkeypatch.setattr(batch, "TASK_RESULTS", (1, 1))  # a task a query
+    return pd.read_csv(write_sample(tmp_path), sep="\t")
+
+
+def test_a_batch_equals_its_queries_clustered_alone(sample):
+    found = cluster_queries(sample[["query", "id", "snippet"]], "stc", min_size=3)
+    assert list(found.columns) == ["query", "clusters", "other", "error"]
+    for row, (query, results) in zip(
+        found.itertuples(), sample.groupby("query", sort=False), strict=True
+    ):
+        ids = list(results["id"])
+        alone = cluster_snippets(list(results["snippet"]), query=query, method="stc", min_size=3)
+        assert row.query == query
+        assert row.clusters == [
+            {"label": one.label, "members": [ids[at] for at in one.members], "score": one.score}
+            for one in alone
+        ]
+        assert set(row.other) == set(ids).difference(*(one["members"] for one in row.clusters))
+
+
+def test_a_cluster_gives_the_same_and_hears_of_the_running_score(sample, cluster):
+    with Client(cluster) as client:
+        found = cluster_queries(sample)
+        [*_, (_, last)] = client.get_events(EVENT_TOPIC)
+    assert (last["done"], last["total"]) == (3, 3)
+    assert last["scores"] == {batch.DEFAULT_METHOD: pytest.approx(found["ari"].mean())}
+    pd.testing.assert_frame_equal(found, cluster_queries(sample))
+
+
+def test_no_one_and_only_empty_results_are_no_error(tmp_path):
+    responses = {"none": [], "one": ["A cat"], "blank": [" ", None]}
+    file = tmp_path / "responses.json"
+    file.write_text(
+        json.dumps([{"query": name, "results": found} for name, found in responses.items()])
+    )
+    found = cluster_queries(file)
+    assert found["clusters"].tolist() == [[], [], []]
+    assert found["other"].tolist() == [[], ["0"], ["0", "1"]]
+    assert found["error"].isna().all()
+
+
+def test_a_query_past_the_limit_fails_alone(sample):
+    huge = pd.DataFrame({"query": "huge", "snippet": ["cat"] * (MAX_RESULTS + 1)})
+    with pytest.warns(RuntimeWarning, match='1 of 4 queries failed: "huge"'):
+        found = cluster_queries(pd.concat([huge, sample]))
+    assert found["error"].notna().tolist() == [True, False, False, False]
+    assert found["clusters"][1:].tolist() == cluster_queries(sample)["clusters"].tolist()
+    with pytest.raises(InputError, match="the limit is"):
+        cluster_queries(huge)
+
+
+def test_a_query_that_kills_its_workers_fails_alone(tmp_path):
+    def plant():
+        from dask_seqclust.snippets.batch import outcomes
+
+        real = outcomes.cluster_results
+        outcomes.cluster_results = lambda results, query, *rest: (
+            os._exit(1) if query == "mercury" else real(results, query, *rest)
+        )
+
+    with (
+        dask.config.set({"distributed.scheduler.allowed-failures": 0}),
+        LocalCluster(
+            n_workers=1, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
+        ) as own,
+        Client(own) as client,
+    ):
+        client.register_worker_callbacks(plant)
+        found = batch.run_batch(read_queries(write_sample(tmp_path)), ["stc"])
+    assert [one.query for one in found.failures] == ["mercury"]
+    assert [bool(one.clusters) for one in found.outcomes["stc"]] == [True, False, True]
+
+
+def test_the_store_serves_only_what_is_unchanged_and_whole(sample, tmp_path):
+    store = tmp_path / "store"
+
+    def run(frame=sample, method="stc", **settings):
+        found = batch.run_batch(read_queries(frame), [method], Settings(**settings), str(store))
+        return found.outcomes[method]
+
+    def stored(*arguments, **settings):
+        return [one.from_store for one in run(*arguments, **settings)]
+
+    first, again = run(), run()
+    assert [one.from_store for one in first + again] == [False] * 3 + [True] * 3
+    assert [(one.line, one.scores, one.nodes) for one in again] == [
+        (one.line, one.scores, one.nodes) for one in first
+    ]
+    damaged = next(store.glob("query-*"))
+    damaged.write_bytes(damaged.read_bytes()[:-2])
+    assert sorted(stored()) == [False, True, True]
+    assert stored(sample.replace("Mercury and Hermes", "Hermes")) == [True, False, True]
+    assert not any(stored(method="ssnc") + stored(stop_words=frozenset({"cat"})))

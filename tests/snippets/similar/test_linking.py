@@ -1,0 +1,46 @@
+"""Average link against SciPy's, and settling against its definition."""
+
+import numpy as np
+import pytest
+from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.spatial.distance import squareform
+
+from dask_seqclust.snippets.similar.linking import average_link, settle
+
+
+def random_similarity(seed, size):
+    return squareform(np.random.default_rng(seed).random(size * (size - 1) // 2, np.float32))
+
+
+def together(groups):
+    return groups[:, None] == groups
+
+
+@pytest.mark.parametrize("cut", [0, 0.45, 0.55, 0.8, 1])
+@pytest.mark.parametrize("size", [2, 3, 17, 120])
+def test_average_link_is_scipys(size, cut):
+    similarity = random_similarity(size, size)
+    tree = linkage(1 - squareform(similarity), "average")
+    expected = fcluster(tree, 1 - cut, "distance")
+    assert (together(average_link(similarity, cut)) == together(expected)).all()
+
+
+def test_equal_similarities_end():
+    assert len(set(average_link(np.full((50, 50), 0.1, np.float32), 0.05))) == 1
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_no_single_move_improves_settled_groups(seed):
+    size, cut = 25, 0.5
+    similarity = random_similarity(seed, size)
+
+    def value(groups):
+        return np.triu((similarity - cut) * together(groups), 1).sum()
+
+    linked = average_link(similarity, cut)
+    settled = settle(similarity, linked, cut)
+    assert value(settled) >= value(linked)
+    for result in range(size):
+        for group in range(size + 1):
+            moved = np.where(np.arange(size) == result, group, settled)
+            assert value(moved) <= value(settled) + 1e-5
