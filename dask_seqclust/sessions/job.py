@@ -52,7 +52,7 @@ class SessionModel(StoredModel):
             # That nobody reached a known goal this time is an answer, not a mistake.
             goal = breakdowns.find_goal(goal, [*sessions.pages, *self.next_pages.pages], self.rules)
         columns = _columns(sessions, by)
-        labelling = METHODS[DEFAULT_METHOD].assign(self.prototypes, screening.compared)
+        labelling = METHODS[DEFAULT_METHOD].assign(self.prototypes, {}, screening.compared)
         placement = Placement(screening, len(self.medoids), labelling)
         profiles = profile_clusters(placement, self.medoids)
         [apart] = gather([_medoid_distances(self.prototypes)])

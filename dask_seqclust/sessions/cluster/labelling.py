@@ -14,3 +14,4 @@ class Labelling(NamedTuple):
     labels: Indices
     distances: Floats  # to the cluster's medoid; an outlier's is to the nearest
     tied: NDArray[np.bool_]  # it fits two clusters equally well
+    probabilities: Floats | None = None  # of its cluster, where the method has them

@@ -79,7 +79,7 @@ class SessionKMedoids(Estimator):
     def fit(self, X: SessionsLike, y: None = None, sample_weight: ArrayLike | None = None) -> Self:
         request = self._request(X, sample_weight)
         found, sessions, weights = fit(request), request.sessions, request.weights
-        labels, distances, tied = found.labelling
+        labels, distances, tied, _ = found.labelling
         self.labels_, self.distances_ = labels[sessions.rows], distances[sessions.rows]
         self.inertia_ = float((weights * distances).sum())
         self.tied_share_ = float(weights[tied].sum() / weights.sum())

@@ -1,9 +1,9 @@
 """What a clustering method is asked, and what it answers."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from numbers import Integral
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from dask.delayed import Delayed
@@ -52,10 +52,11 @@ class Fit:
     medoid_rows: Indices
     search: str
     choice: KChoice | None
+    learned: Mapping[str, Any] = field(default_factory=dict)  # what else `assign` needs, as JSON
 
 
 class SessionMethod(NamedTuple):
     fit: Callable[[Request], Fit]
-    assign: Callable[[Prototypes, Sessions], Labelling]  # repeats `fit` on the same sessions
+    assign: Callable[[Prototypes, Mapping[str, Any], Sessions], Labelling]  # it repeats `fit`
     judge: Callable[[Request, Fit], Delayed]  # a task for the `Quality`
     forecast: Callable[[Request, float], str]  # what it would take, beside so many other seconds

@@ -58,4 +58,4 @@ def forecast(request: Request, other_seconds: float) -> str:
     return plan_search(request).describe(other_seconds)
 
 
-MEDOIDS = SessionMethod(fit, Prototypes.assign, judge, forecast)
+MEDOIDS = SessionMethod(fit, lambda medoids, _, new: medoids.assign(new), judge, forecast)
