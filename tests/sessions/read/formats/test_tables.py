@@ -158,7 +158,7 @@ def test_another_encoding_is_named(read):
 
 def test_unusual_columns_are_named_by_options(read):
     with pytest.raises(
-        InputError, match=r'no page column among "uid", "ts", "screen".*--page-column'
+        InputError, match=r'no page column among "uid", "ts", "screen".*page_column='
     ):
         read(csv("uid,ts,screen"))
     with pytest.raises(InputError, match="no page column"):
