@@ -1,27 +1,16 @@
 """Clusters the results of one query."""
 
-import gc
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from dataclasses import replace
-from os import PathLike, fspath
+from collections.abc import Iterable, Mapping, Sequence
+from os import PathLike
 
 from dask_seqclust.errors import InputError
 from dask_seqclust.snippets.methods import DEFAULT_METHOD, METHODS
-from dask_seqclust.snippets.results import Cluster, Clustering, Result, Settings
+from dask_seqclust.snippets.results import Cluster, Clustering, Result, Settings, strings
 from dask_seqclust.snippets.similar.encoder import locate
-from dask_seqclust.snippets.words.languages import language_named
-from dask_seqclust.snippets.words.markup import plain_text
+from dask_seqclust.snippets.words.markup import plain_result
 from dask_seqclust.snippets.words.tokens import CHARACTERS_READ
 
-__all__ = [
-    "DEFAULT_METHOD",
-    "MAX_RESULTS",
-    "METHODS",
-    "check",
-    "cluster_results",
-    "cluster_snippets",
-]
+__all__ = ["DEFAULT_METHOD", "MAX_RESULTS", "METHODS", "check", "cluster_results"]
 
 # Linking holds a similarity for every pair of results.
 MAX_RESULTS = 10_000
@@ -53,7 +42,7 @@ def cluster_snippets(
     query
         What was searched for. Its words are in every result, so they are ignored.
     method
-        "ssnc-link", "ssnc", "stc", or another name in `METHODS`.
+        A name in `METHODS`.
     min_size
         Smaller clusters are left out.
     language
@@ -63,31 +52,17 @@ def cluster_snippets(
     synonyms
         Maps a word to the word that it counts as.
     embeddings
-        A sentence encoder for "ssnc-link": its name on Hugging Face, or a folder.
+        A sentence encoder for the default method: its name on Hugging Face, or a folder.
 
     Returns
     -------
     list of Cluster
         The best first, each with `label`, `members` (positions in `texts`) and `score`.
     """
-    snippets = _column("texts", texts)
-    results = [
-        Result(plain_text(snippet), plain_text(title), url.strip())
-        for snippet, title, url in zip(
-            snippets,
-            _column("titles", titles, len(snippets)),
-            _column("urls", urls, len(snippets)),
-            strict=True,
-        )
-    ]
-    settings = Settings(
-        min_size,
-        language,
-        frozenset(_column("stop_words", stop_words)),
-        frozenset(_column("stop_labels", stop_labels)),
-        dict(synonyms or {}),
-        fspath(embeddings) if embeddings else None,
-    )
+    snippets = strings("texts", texts)
+    columns = _beside(snippets, "titles", titles), snippets, _beside(snippets, "urls", urls)
+    settings = Settings.of(min_size, language, stop_words, stop_labels, synonyms, embeddings)
+    results = list(map(plain_result, *columns))
     return list(cluster_results(results, query, method, settings).clusters)
 
 
@@ -96,18 +71,13 @@ def cluster_results(
 ) -> Clustering:
     check(method, settings)
     _refuse_too_much(results)
-    settings = replace(settings, language=language_named(settings.language))
-    with _collector_paused():
-        return METHODS[method](results, query, settings)
+    return METHODS[method](results, query, settings)
 
 
 def check(method: str, settings: Settings) -> None:
-    """Refuse a method or settings that no query could be clustered with."""
+    """Refuse a method or an encoder that no query could be clustered with."""
     if method not in METHODS:
         raise InputError(f'unknown method "{method}"; choose one of {", ".join(METHODS)}')
-    if settings.min_size < 1:
-        raise InputError(f"the least cluster size is {settings.min_size}; make it 1 or more")
-    language_named(settings.language)
     if settings.embeddings:
         locate(settings.embeddings)
 
@@ -126,32 +96,8 @@ def _refuse_too_much(results: Sequence[Result]) -> None:
         )
 
 
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """While a net grows it holds no garbage, and looking for some takes a third of the time."""
-    was_running = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_running:
-            gc.enable()
-
-
-def _column(name: str, values: Iterable[object] | None, size: int | None = None) -> list[str]:
-    if values is None:
-        return [""] * (size or 0)
-    if isinstance(values, str):
-        raise InputError(f"{name} is one string; give a list of strings")
-    texts = [_text(name, value) for value in values]
-    if size not in (None, len(texts)):
-        raise InputError(f"{len(texts):,} {name} for {size:,} texts; give one for each text")
-    return texts
-
-
-def _text(name: str, value: object) -> str:
-    if isinstance(value, str):
-        return value
-    if str(value) in ("None", "nan", "<NA>"):
-        return ""
-    raise InputError(f"{name} holds a value of type {type(value).__name__}; give strings")
+def _beside(snippets: list[str], name: str, values: Iterable[object] | None) -> list[str]:
+    column = [""] * len(snippets) if values is None else strings(name, values)
+    if len(column) != len(snippets):
+        raise InputError(f"{len(column):,} {name} for {len(snippets):,} texts; give one for each")
+    return column

@@ -1,7 +1,11 @@
 """What goes into a clustering of one query's results, and what comes out."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from os import PathLike, fspath
+
+from dask_seqclust.errors import InputError
+from dask_seqclust.snippets.languages import language_named
 
 
 @dataclass(frozen=True)
@@ -33,7 +37,7 @@ class Clustering:
 
 @dataclass(frozen=True)
 class Settings:
-    """What a user can choose, whatever the method."""
+    """What a user can choose, whatever the method. `of` makes it from a caller's keywords."""
 
     min_size: int = 2
     language: str = "english"
@@ -41,3 +45,35 @@ class Settings:
     stop_labels: frozenset[str] = frozenset()
     synonyms: Mapping[str, str] = field(default_factory=dict)
     embeddings: str | None = None
+
+    @classmethod
+    def of(
+        cls,
+        min_size: int = 2,
+        language: str = "english",
+        stop_words: Iterable[str] = (),
+        stop_labels: Iterable[str] = (),
+        synonyms: Mapping[str, str] | None = None,
+        embeddings: str | PathLike[str] | None = None,
+    ) -> "Settings":
+        if min_size < 1:
+            raise InputError(f"the least cluster size is {min_size}; make it 1 or more")
+        return cls(
+            min_size,
+            language_named(language),
+            frozenset(strings("stop_words", stop_words)),
+            frozenset(strings("stop_labels", stop_labels)),
+            dict(synonyms or {}),
+            fspath(embeddings) if embeddings else None,
+        )
+
+
+def strings(name: str, values: Iterable[object]) -> list[str]:
+    """The caller's argument `name` as a list, in which a missing value is empty."""
+    if isinstance(values, str):
+        raise InputError(f"{name} is one string; give a list of strings")
+    given = list(values)
+    for value in given:
+        if not isinstance(value, str) and str(value) not in ("None", "nan", "<NA>"):
+            raise InputError(f"{name} holds a value of type {type(value).__name__}; give strings")
+    return [value if isinstance(value, str) else "" for value in given]

@@ -8,10 +8,10 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, TfidfVectorizer
 
+from dask_seqclust.snippets.languages import stop_words
 from dask_seqclust.snippets.read.queries import Query
 from dask_seqclust.snippets.results import Cluster
 from dask_seqclust.snippets.scores import CLUSTERS_READ
-from dask_seqclust.snippets.words.languages import stop_words
 from dask_seqclust.snippets.words.meanings import stem_key
 from dask_seqclust.snippets.words.tokens import words_in
 

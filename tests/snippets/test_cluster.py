@@ -1,5 +1,6 @@
 """What holds for every method, and the quality of the main ones on public data."""
 
+import gc
 import os
 import subprocess
 import sys
@@ -12,10 +13,10 @@ from hypothesis import strategies as st
 
 from dask_seqclust.errors import InputError
 from dask_seqclust.snippets.cluster import MAX_RESULTS, METHODS, cluster_results, cluster_snippets
+from dask_seqclust.snippets.languages import stop_words
 from dask_seqclust.snippets.read import read_queries
 from dask_seqclust.snippets.results import Settings
 from dask_seqclust.snippets.scores import score
-from dask_seqclust.snippets.words.languages import stop_words
 from dask_seqclust.snippets.words.tokens import words_in
 
 MAIN_METHODS = ["ssnc-link", "ssnc", "stc"]
@@ -86,6 +87,17 @@ def test_the_users_own_words(method):
 def test_bad_input(arguments, message):
     with pytest.raises(InputError, match=message):
         cluster_snippets(**{"texts": HOTELS, **arguments})
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_the_callers_garbage_collector_is_left_alone(method, monkeypatch):
+    monkeypatch.setattr(gc, "disable", lambda: pytest.fail("gc.disable was called"))
+    assert cluster_snippets(HOTELS, method=method)
+
+
+def test_an_escaped_url_is_read_as_a_plain_one():
+    texts, urls = ["pasta", "jaguar", "hotel"], ["a.org/?b&amp;c", "d.org/?e&amp;f", "g.org"]
+    assert cluster_snippets(texts, urls=urls) == []
 
 
 def test_every_run_gives_the_same():

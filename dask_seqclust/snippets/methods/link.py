@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from operator import attrgetter
 from urllib.parse import unquote
 
 import numpy as np
@@ -13,6 +14,7 @@ from dask_seqclust.snippets.phrases.telling import label_net, telling_phrases
 from dask_seqclust.snippets.results import Cluster, Clustering, Result, Settings
 from dask_seqclust.snippets.similar.encoder import encode
 from dask_seqclust.snippets.similar.linking import Matrix, average_link, settle
+from dask_seqclust.snippets.similar.similarity import centred, describe, similarities
 from dask_seqclust.snippets.words.meanings import meaning_key
 from dask_seqclust.snippets.words.text import Words, clean
 from dask_seqclust.snippets.words.tokens import CHARACTERS_READ
@@ -83,9 +85,6 @@ def _read(results: Sequence[Result], query: str, settings: Settings) -> Words:
 
 def _compare(results: Sequence[Result], words: Words, settings: Settings, tuning: Tuning) -> Matrix:
     """The similarity of every pair of results."""
-    # The other methods do without SciPy and the tokenizer.
-    from dask_seqclust.snippets.similar.similarity import centred, describe, similarities
-
     meanings, vectors = describe(words)
     # English vectors would take another language's words for their English look-alikes.
     weight = tuning.word_vectors if settings.language == "english" else 0
@@ -103,10 +102,7 @@ def _link(similarity: Matrix, tuning: Tuning) -> list[list[int]]:
     neighbours = np.partition(similarity, -count)[:, -count:].mean()
     cut = float(max(tuning.cut * neighbours, LOWEST_SHARE_OF_MEAN * similarity.mean(), LOWEST_CUT))
     linked = settle(similarity, average_link(similarity, cut), tuning.joining * cut)
-    groups = defaultdict(list)
-    for at, group in enumerate(linked.tolist()):
-        groups[group].append(at)
-    return list(groups.values())
+    return [np.flatnonzero(linked == group).tolist() for group in dict.fromkeys(linked.tolist())]
 
 
 def _distinct(results: Sequence[Result]) -> tuple[list[Result], list[list[int]]]:
@@ -119,10 +115,7 @@ def _distinct(results: Sequence[Result]) -> tuple[list[Result], list[list[int]]]
         if result.title or result.snippet:
             copies[result.title, result.snippet].append(at)
     texts = sorted(copies)
-    distinct = [
-        Result(snippet, title, min(results[at].url for at in copies[title, snippet]))
-        for title, snippet in texts
-    ]
+    distinct = [min((results[at] for at in copies[text]), key=attrgetter("url")) for text in texts]
     return distinct, [copies[text] for text in texts]
 
 

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from dask_seqclust.snippets.languages import web_words
 from dask_seqclust.snippets.phrases.labels import Labeller
 from dask_seqclust.snippets.phrases.net import Net, Node
 from dask_seqclust.snippets.phrases.pruning import Branch
 from dask_seqclust.snippets.results import Cluster, Clustering, Settings
-from dask_seqclust.snippets.words.languages import web_words
 
 # As many as a user will read, and Carrot2's number.
 CLUSTERS_SHOWN = 15

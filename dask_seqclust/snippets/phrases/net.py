@@ -1,5 +1,6 @@
 """The generalized suffix net: a trie of all suffixes of the results' clauses, with suffix links."""
 
+from collections import defaultdict
 from dataclasses import dataclass, field, replace
 
 from dask_seqclust.snippets.words.text import BREAK, Words
@@ -45,12 +46,9 @@ def build_net(words: Words, depth: int = LONGEST_PHRASE, shared_by: int = 1) -> 
         length = len(node.phrase)
         if length == depth:
             break
-        continuations: dict[str, list[int]] = {}
+        continuations = defaultdict(list)
         for start in node.starts:
-            if (key := keys[start + length]) in continuations:
-                continuations[key].append(start)
-            else:
-                continuations[key] = [start]
+            continuations[keys[start + length]].append(start)
         continuations.pop(BREAK, None)
         for key, starts in continuations.items():
             if len(starts) < shared_by or len(members := frozenset(map(owner, starts))) < shared_by:

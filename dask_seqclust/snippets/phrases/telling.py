@@ -1,13 +1,14 @@
 """Finds, for groups of results, the phrases of the net that tell each from the others."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from heapq import heapify, heappop, heappush
 
 import numpy as np
 
+from dask_seqclust.snippets.languages import web_words
 from dask_seqclust.snippets.phrases.labels import is_short
 from dask_seqclust.snippets.phrases.net import LONGEST_PHRASE, Net, Node, build_net
-from dask_seqclust.snippets.words.languages import web_words
 from dask_seqclust.snippets.words.text import BREAK, Words
 from dask_seqclust.snippets.words.tokens import has_han, is_number
 
@@ -37,10 +38,7 @@ def telling_phrases(net: Net, groups: Sequence[Sequence[int]]) -> list[Iterator[
     group_of = {member: at for at, group in enumerate(groups) for member in group}
     shared: list[list[Candidate]] = [[] for _ in groups]
     for order, node in enumerate(net.nodes):
-        inside: dict[int | None, int] = {}
-        for at in map(group_of.get, node.members):
-            inside[at] = inside.get(at, 0) + 1
-        for at, count in inside.items():
+        for at, count in Counter(map(group_of.get, node.members)).items():
             if at is not None and count > 1:
                 # Many of the group have it, and few others.
                 merit = count * count / len(node.members) * BY_LENGTH[len(node.phrase)]

@@ -2,6 +2,8 @@
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.spatial.distance import squareform
 
 Matrix = NDArray[np.float32]
 Groups = NDArray[np.intp]
@@ -11,35 +13,12 @@ MOST_ROUNDS = 20
 
 
 def average_link(similarity: Matrix, cut: float) -> Groups:
-    """Merge groups while their mean similarity is above `cut`. Gives each result's group.
-
-    This is the nearest-neighbour chain. SciPy's needs twice the memory, and cannot stop early.
-    """
-    between = similarity.copy()
-    np.fill_diagonal(between, -np.inf)
-    groups = np.arange(len(between))
-    sizes = [1] * len(between)
-    open_groups = dict.fromkeys(range(len(between)))
-    chain: list[int] = []
-    while open_groups:
-        chain = chain or [next(reversed(open_groups))]
-        last = chain[-1]
-        row = between[last]
-        nearest = int(row.argmax())
-        if row[nearest] <= cut:
-            # No merge of others can bring them nearer than the nearest of them is now.
-            del open_groups[chain.pop()]
-        elif len(chain) > 1 and row[chain[-2]] == row[nearest]:
-            gone, kept = chain.pop(), chain.pop()
-            size = sizes[gone] + sizes[kept]
-            merged = (sizes[gone] * row + sizes[kept] * between[kept]) / size
-            between[kept] = between[:, kept] = merged
-            between[:, gone] = -np.inf
-            groups[groups == gone], sizes[kept] = kept, size
-            del open_groups[gone]
-        else:
-            chain.append(nearest)
-    return groups
+    """Merge groups while their mean similarity is above `cut`. Gives each result's group."""
+    if len(similarity) == 1:
+        return np.zeros(1, np.intp)
+    top = similarity.max()
+    tree = linkage(top - squareform(similarity, checks=False), "average")
+    return np.asarray(fcluster(tree, top - cut, "distance") - 1, np.intp)
 
 
 def settle(similarity: Matrix, groups: Groups, cut: float) -> Groups:

@@ -4,9 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from dask_seqclust.snippets.languages import web_words
 from dask_seqclust.snippets.similar.linking import Matrix
 from dask_seqclust.snippets.similar.word_vectors import summed_vectors
-from dask_seqclust.snippets.words.languages import web_words
 from dask_seqclust.snippets.words.text import BREAK, Words, numbered
 
 # What a word counts for, against 1 for a plain word in a snippet.
@@ -45,9 +45,10 @@ def describe(words: Words) -> tuple[csr_array, Matrix]:
     values /= np.sqrt(np.bincount(rows, values**2))[rows] + 1e-12
 
     # A meaning that only one result has adds to no product.
-    bags = _rows(values * (frequencies[columns] > 1), rows, columns, (results, len(meanings)))
-    shape = results, len(words.tokens)
-    tokens = _rows(weights * tells[meaning_ids], owners, words.token_ids, shape)
+    shared = (values * (frequencies[columns] > 1)).astype(np.float32)
+    bags = csr_array((shared, (rows, columns)), (results, len(meanings)))
+    counted = (weights * tells[meaning_ids]).astype(np.float32)
+    tokens = csr_array((counted, (owners, words.token_ids)), (results, len(words.tokens)))
     return bags, summed_vectors(tokens, words.tokens)
 
 
@@ -86,16 +87,3 @@ def _telling(
 def _unit_rows(vectors: Matrix) -> Matrix:
     lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
     return np.asarray(vectors / np.maximum(lengths, 1e-12), dtype=np.float32)
-
-
-def _rows(
-    values: NDArray[np.float64],
-    rows: NDArray[np.intp],
-    columns: NDArray[np.intp],
-    shape: tuple[int, int],
-) -> csr_array:
-    """The matrix of the values that are not zero. Those of one cell are left to add up in use."""
-    order = np.flatnonzero(values)
-    order = order[np.argsort(rows[order], kind="stable")]
-    starts = np.searchsorted(rows[order], np.arange(shape[0] + 1))
-    return csr_array((values[order].astype(np.float32), columns[order], starts), shape)

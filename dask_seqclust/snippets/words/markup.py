@@ -3,6 +3,8 @@
 import html
 import re
 
+from dask_seqclust.snippets.results import Result
+
 _INLINE = "a|abbr|b|big|cite|code|em|font|i|mark|s|small|span|strong|sub|sup|tt|u|wbr"
 _BLOCK = (
     "article|blockquote|body|br|center|d[dlt]|div|h[1-6r]|head|html|iframe|img|input|li|link|meta"
@@ -18,6 +20,10 @@ _HIDDEN = re.compile(
     re.IGNORECASE | re.DOTALL,
 )
 _ENTITY = re.compile(r"&(?:amp;)*#?\w{1,32};|&amp;")
+
+
+def plain_result(title: str, snippet: str, url: str) -> Result:
+    return Result(plain_text(snippet), plain_text(title), unescape(url).strip())
 
 
 def plain_text(text: str) -> str:

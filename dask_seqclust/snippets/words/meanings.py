@@ -11,11 +11,7 @@ import Stemmer
 WordKey = Callable[[str], str]
 
 # WordNet lists irregular forms only.
-_ENDINGS_BY_LAST_LETTER = {
-    "s": [("s", ""), ("es", ""), ("ies", "y")],
-    "d": [("ed", "e"), ("ed", "")],
-    "g": [("ing", "e"), ("ing", "")],
-}
+_ENDINGS = [("s", ""), ("es", ""), ("ies", "y"), ("ed", "e"), ("ed", ""), ("ing", "e"), ("ing", "")]
 
 
 @cache
@@ -46,9 +42,7 @@ def hypernym(word: str) -> str | None:
 def _entry(word: str) -> list[str]:
     """The hypernym of a word, then its synonyms; empty for a word that WordNet lacks."""
     table = _table()
-    if word in table:
-        return table[word].split()
-    for ending, replacement in _ENDINGS_BY_LAST_LETTER.get(word[-1:], ()):
+    for ending, replacement in [("", ""), *_ENDINGS]:
         if word.endswith(ending) and (base := word.removesuffix(ending) + replacement) in table:
             return table[base].split()
     return []

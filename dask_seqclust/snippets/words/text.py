@@ -11,8 +11,8 @@ from itertools import chain, count
 import numpy as np
 from numpy.typing import NDArray
 
+from dask_seqclust.snippets.languages import stop_words
 from dask_seqclust.snippets.results import Result, Settings
-from dask_seqclust.snippets.words.languages import stop_words
 from dask_seqclust.snippets.words.meanings import WordKey, stem_key
 from dask_seqclust.snippets.words.tokens import (
     is_number,

@@ -1,8 +1,9 @@
-"""Average link against SciPy's, and settling against its definition."""
+"""Average link and settling, against their definitions."""
+
+from itertools import combinations
 
 import numpy as np
 import pytest
-from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 
 from dask_seqclust.snippets.similar.linking import average_link, settle
@@ -18,11 +19,12 @@ def together(groups):
 
 @pytest.mark.parametrize("cut", [0, 0.45, 0.55, 0.8, 1])
 @pytest.mark.parametrize("size", [2, 3, 17, 120])
-def test_average_link_is_scipys(size, cut):
+def test_no_two_linked_groups_are_nearer_than_the_cut(size, cut):
     similarity = random_similarity(size, size)
-    tree = linkage(1 - squareform(similarity), "average")
-    expected = fcluster(tree, 1 - cut, "distance")
-    assert (together(average_link(similarity, cut)) == together(expected)).all()
+    groups = average_link(similarity, cut)
+    members = [np.flatnonzero(groups == group) for group in set(groups)]
+    assert all(similarity[np.ix_(*pair)].mean() <= cut for pair in combinations(members, 2))
+    assert all(similarity[np.ix_(one, one)].max() > cut for one in members if len(one) > 1)
 
 
 def test_equal_similarities_end():

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 import Stemmer
 
+from dask_seqclust.snippets.languages import LANGUAGES, stop_words
 from dask_seqclust.snippets.results import Result, Settings
-from dask_seqclust.snippets.words.languages import LANGUAGES, stop_words
 from dask_seqclust.snippets.words.meanings import hypernym, meaning_key, stem_key
 from dask_seqclust.snippets.words.text import BREAK, clean
 from dask_seqclust.snippets.words.tokens import words_in
