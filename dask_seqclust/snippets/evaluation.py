@@ -1,8 +1,9 @@
 """Compares methods, other tools' clusters and baselines on labelled queries."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
+from os import PathLike
 from typing import TYPE_CHECKING, Any
 
 import polars as pl
@@ -10,9 +11,9 @@ import polars as pl
 from dask_seqclust.errors import InputError
 from dask_seqclust.files.sources import find_sources
 from dask_seqclust.snippets.batch.outcomes import Outcome, scored
-from dask_seqclust.snippets.batch.run import Batch, run_batch, settings_of, warn_of_failures
+from dask_seqclust.snippets.batch.run import Batch, prepare, run_batch, warn_of_failures
 from dask_seqclust.snippets.cluster import DEFAULT_METHOD, METHODS
-from dask_seqclust.snippets.read import QuerySource, read_queries
+from dask_seqclust.snippets.read import QuerySource
 from dask_seqclust.snippets.read.clusters import read_clusters
 from dask_seqclust.snippets.read.four_files import stem
 from dask_seqclust.snippets.read.queries import Queries
@@ -127,8 +128,21 @@ def evaluate(
     methods: str | Sequence[str] = (),
     *,
     clusters: Sequence[str] = (),
-    store: str | None = None,
-    **settings: Any,
+    min_size: int = 2,
+    language: str = "english",
+    stop_words: Iterable[str] = (),
+    stop_labels: Iterable[str] = (),
+    synonyms: Mapping[str, str] | None = None,
+    embeddings: str | PathLike[str] | None = None,
+    store: str | PathLike[str] | None = None,
+    query: str | None = None,
+    query_column: str | None = None,
+    id_column: str | None = None,
+    title_column: str | None = None,
+    snippet_column: str | None = None,
+    url_column: str | None = None,
+    gold_column: str | None = None,
+    encoding: str | None = None,
 ) -> "pd.DataFrame":
     """Score methods on labelled queries, on the current Dask client or else on local threads.
 
@@ -140,29 +154,19 @@ def evaluate(
         Names of methods, or "all". With neither these nor `clusters`, the default method.
     clusters
         Files like `clusters.jsonl`, to score another tool.
-    store, **settings
-        As for `cluster_queries`.
+
+    The other keywords are those of `cluster_queries`.
 
     Returns
     -------
     A row a method and query, as in `scores.csv`.
     """
-    queries = read_labelled(dataset)
+    options = locals()
     chosen = choose_methods([methods] if isinstance(methods, str) else methods, clusters)
-    others = score_files(queries, clusters)
-    evaluation = compare(queries, chosen, settings_of(**settings), store, others)
+    queries, settings = prepare(dataset, chosen, options)
+    evaluation = compare(queries, chosen, settings, store, score_files(queries, clusters))
     warn_of_failures(evaluation.batch)
     return evaluation.scores.to_pandas()
-
-
-def read_labelled(dataset: QuerySource, **options: Any) -> Queries:
-    queries = read_queries(dataset, **options)
-    if not queries.labelled:
-        raise InputError(
-            "no result has a gold class to be scored against; give a data set with STRel.txt, "
-            "or a table with a gold column (--gold-column names it)"
-        )
-    return queries
 
 
 def choose_methods(methods: Sequence[str], cluster_files: Sequence[str] = ()) -> list[str]:
@@ -172,6 +176,11 @@ def choose_methods(methods: Sequence[str], cluster_files: Sequence[str] = ()) ->
 
 def score_files(queries: Queries, files: Sequence[str]) -> dict[str, list[Outcome]]:
     """Outcomes for other tools' clusters, each under the name of its file."""
+    if not queries.labelled:
+        raise InputError(
+            "no result has a gold class to be scored against; give a data set with STRel.txt, "
+            "or a table with a gold column (--gold-column names it)"
+        )
     others: dict[str, list[Outcome]] = {}
     for file in find_sources(files) if files else []:
         name, clusterings = stem(file), read_clusters(file, queries)
@@ -185,10 +194,10 @@ def compare(
     queries: Queries,
     methods: Sequence[str],
     settings: Settings | None = None,
-    store: str | None = None,
+    store: str | PathLike[str] | None = None,
     others: Mapping[str, list[Outcome]] | None = None,
 ) -> Evaluation:
-    batch = run_batch(queries, methods, settings, store, baselines=True)
+    batch = run_batch(queries, [*methods, *BASELINES], settings, store)
     return Evaluation(Batch(queries, {**batch.outcomes, **(others or {})}))
 
 

@@ -17,7 +17,8 @@ from dask_seqclust.sessions.quality.choose_k import choose_k
 from dask_seqclust.sessions.quality.figures import measure_quality
 from dask_seqclust.snippets.batch.run import run_batch
 from dask_seqclust.snippets.cluster import METHODS
-from dask_seqclust.snippets.evaluation import compare, read_labelled
+from dask_seqclust.snippets.evaluation import compare
+from dask_seqclust.snippets.read import read_queries
 from dask_seqclust.snippets.results import Settings
 
 K, GOAL = 10, "/page-7"
@@ -81,7 +82,7 @@ def snippet_jobs(folder: Path, data_set: Path) -> None:
     def jobs(size: int) -> dict[str, Job]:
         file, out = folder / f"{size}.jsonl", ("-o", folder / "out")
         result_data.batch_of(size, 50, data_set).write_ndjson(file)
-        queries = read_labelled(file)
+        queries = read_queries(file)
         batch = run_batch(queries, ["stc"])
         evaluation = compare(queries, ["stc", "ssnc"], Settings(), None, {})
         return {

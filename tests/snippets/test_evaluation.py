@@ -7,7 +7,8 @@ from scipy import stats
 from dask_seqclust import evaluate
 from dask_seqclust.errors import InputError
 from dask_seqclust.samples.snippets import write_sample
-from dask_seqclust.snippets.evaluation import compare, read_labelled, score_files
+from dask_seqclust.snippets.evaluation import compare, score_files
+from dask_seqclust.snippets.read import read_queries
 
 
 @pytest.fixture
@@ -53,7 +54,7 @@ def test_the_gold_classes_score_one_and_a_missing_query_nothing(sample, tmp_path
 
 
 def test_means_intervals_and_baselines(sample, tmp_path):
-    queries = read_labelled(sample)
+    queries = read_queries(sample)
     others = score_files(queries, [write_lines(tmp_path / "gold.jsonl", gold_lines(sample))])
     evaluation = compare(queries, ["ssnc"], others=others)
     summary = evaluation.summary()
@@ -71,7 +72,7 @@ def test_means_intervals_and_baselines(sample, tmp_path):
 def test_a_query_without_labels_stays_out_of_the_means(sample):
     frame = pd.read_csv(sample, sep="\t")
     frame.loc[frame["query"] != "java", "gold"] = None
-    evaluation = compare(read_labelled(frame), ["stc"])
+    evaluation = compare(read_queries(frame), ["stc"])
     *unlabelled, java = evaluation.scores["ari"]
     assert unlabelled == [None, None]
     assert evaluation.summary()["methods"]["stc"]["ari"] == java

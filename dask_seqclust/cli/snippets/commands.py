@@ -11,14 +11,13 @@ from dask_seqclust.errors import JobError
 
 if TYPE_CHECKING:
     from dask_seqclust.snippets.batch.run import Batch
-    from dask_seqclust.snippets.results import Settings
 
 ROLES = ("query", "id", "title", "snippet", "url", "gold")
 METHOD_NAMES = "ssnc-link (the default), ssnc, stc, stc-gssn, sstc, msrc or cfwms"
 
 
 def snippet_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Add what both commands take. They get `reading` for `read_queries`, and `settings`."""
+    """Add what both commands take. They get it as `prepare` takes it."""
 
     @click.option("-o", "--output", required=True, metavar="DIR", help="Folder for the results.")
     @click.option(
@@ -40,25 +39,15 @@ def snippet_options(command: Callable[..., None]) -> Callable[..., None]:
     @_column_options
     @click.option("--encoding", help="The input's encoding, if it is not detected.")
     @functools.wraps(command)
-    def with_settings(**options: Any) -> None:
+    def with_word_lists(**options: Any) -> None:
         from dask_seqclust.runtime import progress
         from dask_seqclust.snippets.read.word_lists import read_entries, read_synonyms
-        from dask_seqclust.snippets.results import Settings
 
-        settings = Settings(
-            min_size=options.pop("min_size"),
-            language=options.pop("language"),
-            stop_words=read_entries(options.pop("stop_words")),
-            stop_labels=read_entries(options.pop("stop_labels")),
-            synonyms=read_synonyms(options.pop("synonyms")),
-            embeddings=options.pop("embeddings"),
-        )
-        columns = {role: name for role in ROLES if (name := options.pop(f"{role}_column"))}
-        reading = {name: options.pop(name) for name in ("query", "encoding")}
+        lists = {name: read_entries(options[name]) for name in ("stop_words", "stop_labels")}
         with progress.shown():
-            command(settings=settings, reading={"columns": columns, **reading}, **options)
+            command(**options | lists | {"synonyms": read_synonyms(options["synonyms"])})
 
-    return with_settings
+    return with_word_lists
 
 
 def _column_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -74,13 +63,7 @@ def _column_options(command: Callable[..., None]) -> Callable[..., None]:
 @cluster_options
 @snippet_options
 def cluster(
-    inputs: tuple[str, ...],
-    method: str | None,
-    output: str,
-    store: str | None,
-    settings: "Settings",
-    reading: dict[str, Any],
-    on_cluster: OnCluster,
+    inputs: tuple[str, ...], method: str | None, output: str, on_cluster: OnCluster, **options: Any
 ) -> None:
     """Group each query's search results into labelled clusters.
 
@@ -88,16 +71,14 @@ def cluster(
     JSON, or the folder of a four-file data set. Writes clusters.jsonl and report.html.
     """
     from dask_seqclust.files.output import output_folder
-    from dask_seqclust.snippets.batch.run import check_batch, run_batch
+    from dask_seqclust.snippets.batch.run import prepare, run_batch
     from dask_seqclust.snippets.cluster import DEFAULT_METHOD
-    from dask_seqclust.snippets.read import read_queries
 
-    queries = read_queries(inputs, **reading)
     methods = [DEFAULT_METHOD if method is None else method]
-    check_batch(queries, methods, settings)
+    queries, settings = prepare(inputs, methods, options)
     with output_folder(output) as folder:
         with on_cluster():
-            batch = run_batch(queries, methods, settings, store)
+            batch = run_batch(queries, methods, settings, options["store"])
         from dask_seqclust.report.snippets.clusters import write_clusters
 
         write_clusters(batch, folder)
@@ -123,10 +104,8 @@ def evaluate(
     methods: tuple[str, ...],
     files: tuple[str, ...],
     output: str,
-    store: str | None,
-    settings: "Settings",
-    reading: dict[str, Any],
     on_cluster: OnCluster,
+    **options: Any,
 ) -> None:
     """Score clustering methods against gold classes.
 
@@ -134,21 +113,15 @@ def evaluate(
     scores.csv, summary.json and report.html.
     """
     from dask_seqclust.files.output import output_folder
-    from dask_seqclust.snippets.batch.run import check_batch
-    from dask_seqclust.snippets.evaluation import (
-        choose_methods,
-        compare,
-        read_labelled,
-        score_files,
-    )
+    from dask_seqclust.snippets.batch.run import prepare
+    from dask_seqclust.snippets.evaluation import choose_methods, compare, score_files
 
-    queries = read_labelled(dataset, **reading)
     chosen = choose_methods(methods, files)
-    check_batch(queries, chosen, settings)
+    queries, settings = prepare(dataset, chosen, options)
     others = score_files(queries, files)
     with output_folder(output) as folder:
         with on_cluster():
-            evaluation = compare(queries, chosen, settings, store, others)
+            evaluation = compare(queries, chosen, settings, options["store"], others)
         from dask_seqclust.report.snippets.scores import write_evaluation
 
         write_evaluation(evaluation, folder)

@@ -1,14 +1,14 @@
 """What a worker does with one query: cluster it, or find it in the store, and score it."""
 
-import hashlib
 import json
 import time
-from dataclasses import astuple, dataclass, field
-from pathlib import Path
+from dataclasses import dataclass, field
 
-from dask_seqclust import __version__
+import msgspec
+
 from dask_seqclust.errors import InputError
 from dask_seqclust.runtime.store import Store
+from dask_seqclust.snippets.batch.stored import stored_name
 from dask_seqclust.snippets.cluster import cluster_results
 from dask_seqclust.snippets.read.queries import Queries, Query
 from dask_seqclust.snippets.results import Cluster, Clustering, Result, Settings
@@ -35,35 +35,28 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Work:
-    """What all tasks of a batch share. `fingerprint` stands for the settings in stored names."""
+    """What all tasks of a batch share. `fingerprint` goes into stored names."""
 
     methods: tuple[str, ...]
     settings: Settings
     store: Store | None
     fingerprint: str
 
-    @classmethod
-    def of(cls, methods: tuple[str, ...], settings: Settings, store: Store | None) -> "Work":
-        model = Path(settings.embeddings) if settings.embeddings else None
-        files = sorted(model.rglob("*")) if model and model.is_dir() else []
-        versions = [(str(file), file.stat().st_mtime_ns) for file in files]
-        return cls(methods, settings, store, _digest(__version__, astuple(settings), versions))
-
-    def run(self, packed: bytes) -> list[Outcome]:
+    def run(self, queries: Queries) -> list[Outcome]:
         # Word tables and models load here: outside the timings, and failing the job, not a query.
         for method in self.methods:
             if method not in BASELINES:
                 cluster_results(_WARM_UP, "", method, self.settings)
-        queries = Queries.unpack(packed)
         return [self._outcome(query, method) for query in queries for method in self.methods]
 
     def _outcome(self, query: Query, method: str) -> Outcome:
         if method in BASELINES:
             groups = BASELINES[method](len(query.ids))
             return Outcome(query.name, method, "", score(groups, query.gold), len(groups))
-        name = self._stored_name(query, method) if self.store else ""
+        name = stored_name(self.fingerprint, method, query) if self.store else ""
         if self.store and (saved := self.store.load(name)):
-            return scored(query, method, *_from_bytes(bytes(saved)), from_store=True)
+            clustering, seconds = msgspec.json.decode(saved, type=tuple[Clustering, float])
+            return scored(query, method, clustering, seconds, from_store=True)
         start = time.thread_time()
         try:
             clustering = cluster_results(query.results, query.terms, method, self.settings)
@@ -72,12 +65,8 @@ class Work:
             return failed(query, method, cause)
         seconds = round(time.thread_time() - start, 6)
         if self.store:
-            self.store.save(name, json.dumps([*astuple(clustering), seconds]).encode())
+            self.store.save(name, msgspec.json.encode([clustering, seconds], enc_hook=float))
         return scored(query, method, clustering, seconds)
-
-    def _stored_name(self, query: Query, method: str) -> str:
-        texts = [(result.title, result.snippet, result.url) for result in query.results]
-        return f"query-{_digest(self.fingerprint, method, query.terms, texts)}"
 
 
 def scored(
@@ -121,14 +110,3 @@ def _line(query: Query, clusters: tuple[Cluster, ...], **more: str) -> str:
         "other": [name for at, name in enumerate(query.ids) if at not in clustered],
     }
     return json.dumps(line | more, ensure_ascii=False)
-
-
-def _from_bytes(saved: bytes) -> tuple[Clustering, float]:
-    clusters, nodes, branches, seconds = json.loads(saved)
-    found = tuple(Cluster(label, tuple(members), value) for label, members, value in clusters)
-    return Clustering(found, nodes, branches), seconds
-
-
-def _digest(*values: object) -> str:
-    text = json.dumps(values, default=sorted, sort_keys=True)  # `default` gets the sets
-    return hashlib.sha256(text.encode()).hexdigest()[:32]

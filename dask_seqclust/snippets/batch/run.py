@@ -4,9 +4,12 @@ import json
 import warnings
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, fields
 from math import isnan
+from os import PathLike
 from typing import TYPE_CHECKING, Any
+
+import polars as pl
 
 from dask_seqclust.errors import InputError, JobError
 from dask_seqclust.runtime import progress, tasks
@@ -14,8 +17,10 @@ from dask_seqclust.runtime.dashboard.events import publish
 from dask_seqclust.runtime.store import open_store
 from dask_seqclust.runtime.stream import as_finished
 from dask_seqclust.snippets.batch.outcomes import Outcome, Work, failed
+from dask_seqclust.snippets.batch.stored import fingerprint
 from dask_seqclust.snippets.cluster import DEFAULT_METHOD, MAX_RESULTS, check
 from dask_seqclust.snippets.read import QuerySource, read_queries
+from dask_seqclust.snippets.read.columns import NAMES
 from dask_seqclust.snippets.read.queries import Queries
 from dask_seqclust.snippets.results import Settings
 from dask_seqclust.snippets.scores import BASELINES
@@ -54,16 +59,29 @@ class Batch:
         named = [f'"{one.query}" ({one.method}): {one.error}' for one in failures[:FAILURES_NAMED]]
         if len(failures) > FAILURES_NAMED:
             named.append("the results name the others")
-        count = len({one.query for one in failures})
-        return (
-            f"{count:,} of {len(self.queries):,} queries failed: {'; '.join(named)}"
-            if failures
-            else ""
-        )
+        count = f"{len({one.query for one in failures}):,} of {len(self.queries):,}"
+        return f"{count} queries failed: {'; '.join(named)}" if failures else ""
 
 
 def cluster_queries(
-    frame: QuerySource, method: str = DEFAULT_METHOD, *, store: str | None = None, **settings: Any
+    frame: QuerySource,
+    method: str = DEFAULT_METHOD,
+    *,
+    min_size: int = 2,
+    language: str = "english",
+    stop_words: Iterable[str] = (),
+    stop_labels: Iterable[str] = (),
+    synonyms: Mapping[str, str] | None = None,
+    embeddings: str | PathLike[str] | None = None,
+    store: str | PathLike[str] | None = None,
+    query: str | None = None,
+    query_column: str | None = None,
+    id_column: str | None = None,
+    title_column: str | None = None,
+    snippet_column: str | None = None,
+    url_column: str | None = None,
+    gold_column: str | None = None,
+    encoding: str | None = None,
 ) -> "pd.DataFrame":
     """Cluster each query's results, on the current Dask client or else on local threads.
 
@@ -72,19 +90,22 @@ def cluster_queries(
     frame
         A pandas, Dask or polars frame with the columns `query` and `snippet`, and optionally `id`,
         `title`, `url` and `gold`; or the path of anything that `snippets cluster` reads.
+    min_size, language, stop_words, stop_labels, synonyms, embeddings
+        As for `cluster_snippets`.
     store
         A folder or URL that keeps finished queries for a later call.
-    **settings
-        As for `cluster_snippets`: `min_size`, `language`, `stop_words` and so on.
+    query, query_column, id_column, title_column, snippet_column, url_column, gold_column, encoding
+        What was searched for, a role's column, and a file's encoding, where they are not found.
 
     Returns
     -------
     A row a query: `query`, `clusters` and `other` as in `clusters.jsonl`, `error` for a query that
     failed, and the scores if there are gold classes.
     """
+    queries, settings = prepare(frame, [method], locals())
     import pandas as pd
 
-    batch = run_batch(read_queries(frame), [method], settings_of(**settings), store)
+    batch = run_batch(queries, [method], settings, store)
     warn_of_failures(batch)
     labelled = batch.queries.labelled
     return pd.DataFrame(
@@ -93,50 +114,38 @@ def cluster_queries(
     )
 
 
-def settings_of(
-    stop_words: Iterable[str] = (),
-    stop_labels: Iterable[str] = (),
-    synonyms: Mapping[str, str] | None = None,
-    **others: Any,
-) -> Settings:
-    """The settings that a caller's keywords mean."""
-    if isinstance(stop_words, str) or isinstance(stop_labels, str):
-        raise InputError("stop_words or stop_labels is one string; give a list of strings")
-    return Settings(
-        stop_words=frozenset(stop_words),
-        stop_labels=frozenset(stop_labels),
-        synonyms=dict(synonyms or {}),
-        **others,
-    )
-
-
-def check_batch(queries: Queries, methods: Sequence[str], settings: Settings) -> None:
-    """Refuse what cannot work, without needing a cluster."""
+def prepare(
+    source: QuerySource, methods: Sequence[str], options: Mapping[str, Any]
+) -> tuple[Queries, Settings]:
+    """What the options of a command or function mean. Needs no cluster to refuse bad ones."""
+    settings = Settings.of(**{one.name: options[one.name] for one in fields(Settings)})
     for method in methods:
         check(method, settings)
+    columns = {role: name for role in NAMES if (name := options[f"{role}_column"])}
+    queries = read_queries(source, options["query"], columns, options["encoding"])
     if methods and min(queries.sizes) > MAX_RESULTS:
         raise InputError(
             f'query "{queries.names[0]}" has {queries.sizes[0]:,} results, and the limit is '
             f"{MAX_RESULTS:,}; keep its best-ranked results"
         )
+    return queries, settings
 
 
 def run_batch(
     queries: Queries,
     methods: Sequence[str] = (DEFAULT_METHOD,),
     settings: Settings | None = None,
-    store: str | None = None,
-    baselines: bool = False,
+    store: str | PathLike[str] | None = None,
 ) -> Batch:
     """Run every method on every query. A query that fails has an outcome that says why."""
     settings = settings or Settings()
-    check_batch(queries, methods, settings)
     for note in queries.notes:
         progress.say(note)
-    plan = Work.of((*methods, *(BASELINES if baselines else ())), settings, open_store(store))
+    plan = Work(tuple(methods), settings, open_store(store), fingerprint(settings) if store else "")
     found: dict[tuple[str, str], Outcome] = {}
     running = _RunningScores(len(queries))
-    parts = _cut(queries, max(len(methods), 1))
+    real = [method for method in methods if method not in BASELINES]
+    parts = _cut(queries, max(len(real), 1))
     with progress.bar("Clustering queries", len(parts)) as advance:
         for outcomes in _run_parts(plan, parts):
             found.update(((one.method, one.query), one) for one in outcomes)
@@ -144,11 +153,8 @@ def run_batch(
             advance()
     if stored := {one.query for one in found.values() if one.from_store}:
         progress.say(f"{len(stored):,} of {len(queries):,} queries came from the store")
-    names = queries.names
-    batch = Batch(
-        queries, {method: [found[method, name] for name in names] for method in plan.methods}
-    )
-    if methods and all(one.error for method in methods for one in batch.outcomes[method]):
+    batch = Batch(queries, {one: [found[one, name] for name in queries.names] for one in methods})
+    if real and all(one.error for method in real for one in batch.outcomes[method]):
         raise JobError(batch.describe_failures())
     return batch
 
@@ -163,22 +169,18 @@ def _counted(count: int, one: str, many: str) -> str:
 
 
 def _cut(queries: Queries, methods: int) -> list[Queries]:
-    sizes = [size * methods for size in queries.sizes]
     fewest, most = TASK_RESULTS
-    wanted = min(max(sum(sizes) // (TASKS_A_THREAD * tasks.thread_count()), fewest), most)
-    parts, start, held = [], 0, 0
-    for end, size in enumerate(sizes, 1):
-        held += size
-        if held >= wanted or end == len(sizes):
-            parts.append(queries[start:end])
-            start, held = end, 0
-    return parts
+    share = sum(queries.sizes) * methods // (TASKS_A_THREAD * tasks.thread_count())
+    before = queries.table["id"].list.len().cum_sum().shift(fill_value=0) * methods
+    parts = queries.table.group_by(before // min(max(share, fewest), most), maintain_order=True)
+    # Without the trip through Arrow, each part would carry the text of the whole table.
+    return [Queries(pl.DataFrame(table.to_arrow())) for _, table in parts]
 
 
 def _run_parts(plan: Work, parts: list[Queries]) -> Iterator[list[Outcome]]:
     """The outcomes of each part, in any order."""
     suspects = []
-    for at, outcomes in as_finished(TASK_NAME, plan.run, map(Queries.pack, parts)):
+    for at, outcomes in as_finished(TASK_NAME, plan.run, parts):
         if outcomes is None:
             suspects.append(parts[at])
         else:
@@ -189,7 +191,7 @@ def _run_parts(plan: Work, parts: list[Queries]) -> Iterator[list[Outcome]]:
 
 
 def _run_alone(plan: Work, single: Queries) -> list[Outcome]:
-    [(_, outcomes)] = as_finished(TASK_NAME, plan.run, [single.pack()])
+    [(_, outcomes)] = as_finished(TASK_NAME, plan.run, [single])
     cause = "its worker died on every try, perhaps for lack of memory"
     return outcomes or [failed(query, method, cause) for query in single for method in plan.methods]
 

@@ -12,7 +12,7 @@ from dask_seqclust.files.tables import binary_kind, frame_rows, read_table
 from dask_seqclust.snippets.read.columns import Columns
 from dask_seqclust.snippets.read.four_files import read_four_files, split_data_sets, stem
 from dask_seqclust.snippets.read.queries import Queries
-from dask_seqclust.snippets.read.responses import json_table, xml_table
+from dask_seqclust.snippets.read.responses import json_values, result_table, xml_values
 
 # Paths, globs or URLs; or a pandas, polars or Dask frame; or a list of records.
 QuerySource: TypeAlias = Any
@@ -20,7 +20,6 @@ QuerySource: TypeAlias = Any
 
 def read_queries(
     inputs: QuerySource,
-    *,
     query: str | None = None,
     columns: Mapping[str, str] | None = None,
     encoding: str | None = None,
@@ -54,7 +53,7 @@ def _table(file: Source, columns: Columns, encoding: str | None) -> pl.DataFrame
     if not binary_kind(file):
         start = file.read(4096).lstrip(b"\xef\xbb\xbf\xfe\xff\0 \t\r\n")  # in any UTF
         if start.startswith(b"<"):
-            return xml_table(file, columns, encoding)
+            return result_table(xml_values(file, encoding), columns)
         if start.startswith((b"{", b"[")) or file.suffix in (".json", ".jsonl", ".ndjson"):
-            return json_table(file, columns, encoding)
+            return result_table(json_values(file, encoding), columns)
     return read_table(file, columns.knows, encoding)

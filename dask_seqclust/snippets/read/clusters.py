@@ -1,6 +1,6 @@
 """Reads another tool's clusters, written like `clusters.jsonl`."""
 
-from typing import Any
+import msgspec
 
 from dask_seqclust.errors import InputError
 from dask_seqclust.files.sources import Source
@@ -10,17 +10,29 @@ from dask_seqclust.snippets.read.responses import json_values
 from dask_seqclust.snippets.results import Cluster, Clustering
 
 
+class _ListedCluster(msgspec.Struct):
+    members: list[str]
+    label: object = ""
+
+
+class _Line(msgspec.Struct):
+    query: str
+    clusters: list[_ListedCluster]
+
+
 def read_clusters(file: Source, queries: Queries) -> list[tuple[Query, Clustering]]:
     """Every query with its clusters, ranked as in the file. One that the file lacks has none."""
-    lines: dict[str, Any] = {}
-    for line in json_values(file):
-        if not _is_line(line):
+    lines: dict[str, _Line] = {}
+    for value in json_values(file):
+        try:
+            line = msgspec.convert(value, _Line)
+        except msgspec.ValidationError:
             raise InputError(
                 f'{file.name}: entry {len(lines) + 1} is not like {{"query": "jaguar", '
                 '"clusters": [{"label": "cars", "members": ["1.1", "1.4"]}]}'
-            )
-        if lines.setdefault(line["query"], line) is not line:
-            raise InputError(f'{file.name}: the query "{line["query"]}" comes twice; keep one')
+            ) from None
+        if lines.setdefault(line.query, line) is not line:
+            raise InputError(f'{file.name}: the query "{line.query}" comes twice; keep one')
     loosely = {_loose(name): line for name, line in lines.items()}
     matches = [(one, lines.get(one.name) or loosely.get(_loose(one.name))) for one in queries]
     missing = [query.name for query, line in matches if line is None]
@@ -34,34 +46,22 @@ def read_clusters(file: Source, queries: Queries) -> list[tuple[Query, Clusterin
             "they are scored as having no clusters"
         )
     return [
-        (query, _clustering(line["clusters"] if line else [], query, file.name))
+        (query, _clustering(line.clusters if line else [], query, file.name))
         for query, line in matches
     ]
-
-
-def _is_line(line: Any) -> bool:
-    match line:
-        case {"query": str(), "clusters": list(clusters)}:
-            return all(
-                isinstance(one, dict) and type(one.get("members")) is list for one in clusters
-            )
-    return False
 
 
 def _loose(query: str) -> str:
     return " ".join(query.replace("_", " ").casefold().split())
 
 
-def _clustering(clusters: list[dict[str, Any]], query: Query, where: str) -> Clustering:
+def _clustering(clusters: list[_ListedCluster], query: Query, where: str) -> Clustering:
     position = {name: at for at, name in enumerate(query.ids)}
     try:
-        members = [sorted({position[str(name)] for name in one["members"]}) for one in clusters]
+        found = [(one.label, sorted({position[name] for name in one.members})) for one in clusters]
     except KeyError as unknown:
         raise InputError(
             f'{where}: query "{query.name}" has no result with the id "{unknown.args[0]}"; '
             "members must be the data set's result ids"
         ) from None
-    labels = (str(one.get("label", "")) for one in clusters)
-    return Clustering(
-        tuple(Cluster(label, tuple(found), 0) for label, found in zip(labels, members, strict=True))
-    )
+    return Clustering(tuple(Cluster(str(label), tuple(members), 0) for label, members in found))

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import lru_cache
 
 import polars as pl
 
 from dask_seqclust.errors import InputError
 from dask_seqclust.files import nested
+from dask_seqclust.files.columns import listed, matching
 from dask_seqclust.snippets.read.queries import CLASSES, ROW, TEXTS
 
 # For each role, the likeliest name first, in lower case and without separators.
@@ -42,10 +42,11 @@ class Columns:
 
     def matching(self, role: str, columns: list[str]) -> list[str]:
         """The columns that can play `role`, the likeliest first."""
-        names = [_key(self.given[role])] if role in self.given else NAMES[role].split()
-        taken = {_key(column) for other, column in self.given.items() if other != role}
-        free = [column for column in columns if column[0] != "\0" and _key(column) not in taken]
-        return [column for name in names for column in free if _key(column) == name]
+        names = [self.given[role]] if role in self.given else NAMES[role].split()
+        taken = matching((name for other, name in self.given.items() if other != role), columns)
+        free = [column for column in columns if column[0] != "\0" and column not in taken]
+        untyped = {_SOLR_TYPE.sub("", column): column for column in free}
+        return matching(names, free) + [untyped[name] for name in matching(names, list(untyped))]
 
     def rows(self, table: pl.DataFrame, where: str, fallback_query: str) -> pl.DataFrame:
         """`table` as rows like `ROW`. Results without a query go under `fallback_query`."""
@@ -105,17 +106,13 @@ class Columns:
         if missing and (visible or QUERY not in table.columns):
             role = missing[0]
             wanted = f'column "{self.given[role]}"' if role in self.given else f"{role} column"
-            names = ", ".join(f'"{name[:30]}"' for name in visible[:12])
-            raise InputError(f"{where}: no {wanted} among {names}; name it with --{role}-column")
+            raise InputError(
+                f"{where}: no {wanted} among {listed(visible)}; name it with --{role}-column"
+            )
         used = [f'{role} "{columns[0]}"' for role, columns in found.items() if columns]
         if used:
             self.notes[f"Columns: {', '.join(used)}"] = None
         return found
-
-
-@lru_cache(1024)
-def _key(column: str) -> str:
-    return re.sub(r"[\W_]", "", _SOLR_TYPE.sub("", column.strip().lower()))
 
 
 def _prose(table: pl.DataFrame, columns: list[str]) -> list[str]:

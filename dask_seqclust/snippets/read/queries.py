@@ -7,7 +7,7 @@ import polars as pl
 
 from dask_seqclust.errors import InputError
 from dask_seqclust.snippets.results import Result
-from dask_seqclust.snippets.words.markup import plain_text, unescape
+from dask_seqclust.snippets.words.markup import plain_result
 
 TEXTS = ("title", "snippet", "url")
 CLASSES = pl.List(pl.String)
@@ -58,11 +58,7 @@ class Queries:
 
     def __iter__(self) -> Iterator[Query]:
         for name, terms, ids, titles, snippets, urls, gold in self.table.iter_rows(buffer_size=64):
-            results = [
-                Result(plain_text(snippet), plain_text(title), unescape(url).strip())
-                for title, snippet, url in zip(titles, snippets, urls, strict=True)
-            ]
-            yield Query(name, terms, ids, results, gold)
+            yield Query(name, terms, ids, list(map(plain_result, titles, snippets, urls)), gold)
 
     @property
     def names(self) -> list[str]:
@@ -77,15 +73,6 @@ class Queries:
         """How many results have a gold class."""
         classes = self.table["gold"].explode()
         return int((classes.list.len() > 0).sum())
-
-    def pack(self) -> bytes:
-        # In the newer layout of strings, a slice would carry the text of the whole table.
-        layout = pl.CompatLevel.oldest()
-        return self.table.write_ipc_stream(None, compression="lz4", compat_level=layout).getvalue()
-
-    @classmethod
-    def unpack(cls, packed: bytes) -> "Queries":
-        return cls(pl.read_ipc_stream(packed))
 
 
 def _merge_repeats(results: pl.DataFrame) -> pl.DataFrame:

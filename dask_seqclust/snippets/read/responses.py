@@ -34,12 +34,6 @@ _ESCAPE = re.compile(r"\\(?i:\\|ud[89ab]..\\ud[c-f]..|(ud[89a-f]..))")
 _DECLARED = re.compile(rb"""<\?xml[^>]*encoding=["'](?!utf)([\w.-]+)""", re.IGNORECASE)
 
 
-def json_table(file: Source, columns: Columns, encoding: str | None) -> pl.DataFrame:
-    numbers = count(1)
-    values = json_values(file, encoding)
-    return _table((one for value in values for one in _records(value, numbers)), columns)
-
-
 def json_values(file: Source, encoding: str | None = None) -> Iterator[Any]:
     """The values of a file that holds one or many. An array stands for its items."""
     text = decode(file.read(), file.name, encoding)
@@ -57,7 +51,7 @@ def json_values(file: Source, encoding: str | None = None) -> Iterator[Any]:
         yield from value if isinstance(value, list) else [value]
 
 
-def xml_table(file: Source, columns: Columns, encoding: str | None) -> pl.DataFrame:
+def xml_values(file: Source, encoding: str | None) -> list[Record]:
     data = file.read()
     declared = _DECLARED.match(data)
     text = decode(data, file.name, encoding or (declared[1].decode() if declared else None))
@@ -71,8 +65,7 @@ def xml_table(file: Source, columns: Columns, encoding: str | None) -> pl.DataFr
         raise InputError(
             f"{file.name}: holds <{root.tag}>, not Carrot2's <searchresult> or Solr's <response>"
         )
-    numbers = count(1)
-    return _table((one for value in responses for one in _records(value, numbers)), columns)
+    return responses
 
 
 def _carrot2(result: ElementTree.Element) -> Record:
@@ -144,7 +137,9 @@ def _first(response: Record, paths: Iterable[str], kind: type) -> Any:
     return None
 
 
-def _table(records: Iterator[Record], columns: Columns) -> pl.DataFrame:
+def result_table(values: Iterable[Any], columns: Columns) -> pl.DataFrame:
+    numbers = count(1)
+    records = (one for value in values for one in _records(value, numbers))
     parts = [pl.DataFrame()]
     while part := list(islice(records, RECORDS_AT_ONCE)):
         keys = sorted(set().union(*part) - {""})

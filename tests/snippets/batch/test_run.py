@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 
 import dask
 import pandas as pd
@@ -11,6 +12,7 @@ from dask_seqclust.errors import InputError
 from dask_seqclust.runtime.dashboard.page import EVENT_TOPIC
 from dask_seqclust.samples.snippets import write_sample
 from dask_seqclust.snippets.batch import run as batch
+from dask_seqclust.snippets.batch import stored
 from dask_seqclust.snippets.cluster import MAX_RESULTS
 from dask_seqclust.snippets.read import read_queries
 from dask_seqclust.snippets.results import Settings
@@ -98,7 +100,7 @@ def test_the_store_serves_only_what_is_unchanged_and_whole(sample, tmp_path):
         found = batch.run_batch(read_queries(frame), [method], Settings(**settings), str(store))
         return found.outcomes[method]
 
-    def stored(*arguments, **settings):
+    def served(*arguments, **settings):
         return [one.from_store for one in run(*arguments, **settings)]
 
     first, again = run(), run()
@@ -108,6 +110,32 @@ def test_the_store_serves_only_what_is_unchanged_and_whole(sample, tmp_path):
     ]
     damaged = next(store.glob("query-*"))
     damaged.write_bytes(damaged.read_bytes()[:-2])
-    assert sorted(stored()) == [False, True, True]
-    assert stored(sample.replace("Mercury and Hermes", "Hermes")) == [True, False, True]
-    assert not any(stored(method="ssnc") + stored(stop_words=frozenset({"cat"})))
+    assert sorted(served()) == [False, True, True]
+    assert served(sample.replace("Mercury and Hermes", "Hermes")) == [True, False, True]
+    assert not any(served(method="ssnc") + served(stop_words=frozenset({"cat"})))
+
+
+@pytest.mark.parametrize(
+    ("changed", "matters"),
+    [("methods/link.py", True), ("data/english-stop-words.txt", True), ("evaluation.py", False)],
+)
+def test_the_store_follows_the_methods_code_and_data(tmp_path, monkeypatch, changed, matters):
+    before = stored.fingerprint(Settings())
+    monkeypatch.setattr(stored, "_SNIPPETS", shutil.copytree(stored._SNIPPETS, tmp_path / "copy"))
+    with (tmp_path / "copy" / changed).open("a") as file:
+        file.write("changed")
+    assert (stored.fingerprint(Settings()) != before) == matters
+
+
+@pytest.mark.parametrize(("library", "matters"), [("pystemmer", True), ("bokeh", False)])
+def test_the_store_follows_the_methods_libraries(monkeypatch, library, matters):
+    before, real = stored.fingerprint(Settings()), stored.version
+    monkeypatch.setattr(stored, "version", lambda n: "0" if n.lower() == library else real(n))
+    assert (stored.fingerprint(Settings()) != before) == matters
+
+
+def test_the_keyword_that_an_error_names_exists():
+    rows = [{"query": "q", "blurb": "green tea"}] * 2
+    with pytest.raises(InputError, match="name it with snippet_column="):
+        cluster_queries(rows)
+    assert cluster_queries(rows, snippet_column="blurb")["query"].tolist() == ["q"]
