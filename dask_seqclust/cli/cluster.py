@@ -17,4 +17,4 @@ def check(on_cluster: OnCluster) -> None:
     from dask_seqclust.runtime.launch.survey import survey
 
     with on_cluster() as client:
-        click.echo(survey(client).describe())
+        click.echo(survey(client))

@@ -3,7 +3,6 @@
 import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import replace
 from pathlib import Path
 
 import dask
@@ -46,7 +45,7 @@ def connect(
     """
     config = _choose(workers, scheduler, cluster)
     if timeout is not None:
-        config = replace(config, timeout=seconds(timeout))
+        config.timeout = seconds(timeout)
     with ExitStack() as stack:
         stack.enter_context(unwind_on_termination())
         stack.enter_context(progress.shown())

@@ -26,6 +26,19 @@ with connect(workers=1) as client:
     print("busy", flush=True)
     task.result()
 """
+CALLER = """
+import gc, multiprocessing, os, signal, warnings, dask, psutil
+from dask_seqclust.runtime.cluster import connect
+def state():
+    handlers = [signal.getsignal(kind) for kind in (signal.SIGINT, signal.SIGTERM)]
+    servers = [one for one in psutil.Process().children() if "forkserver" in str(one.cmdline())]
+    settings = repr(dask.config.get("distributed")), gc.get_threshold(), gc.get_freeze_count()
+    return dict(os.environ), handlers, servers, settings, list(warnings.filters)
+before = state()
+with connect(workers=1) as client:
+    assert client.submit(os.getenv, "MALLOC_TRIM_THRESHOLD_").result() == str(2**25)
+assert state() == before
+"""
 
 
 @pytest.fixture
@@ -77,6 +90,12 @@ def test_no_process_outlives_a_client_that_is_stopped(kind):
     if kind == signal.SIGTERM:
         assert (client.returncode, len(notes.splitlines())) == (143, 1)
     assert notes.count("Traceback") <= 1  # the client's own KeyboardInterrupt
+
+
+def test_a_script_finds_its_process_as_it_was():
+    bare = {name: os.environ[name] for name in os.environ.keys() - WORKER_ENVIRONMENT.keys()}
+    done = subprocess.run([sys.executable, "-c", CALLER], env=bare, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
 
 
 def test_check_reports_a_joined_cluster_and_leaves_it_running(cli, client):

@@ -12,7 +12,7 @@ from distributed.comm.addressing import get_address_host_port
 
 from dask_seqclust.errors import InputError, JobError
 from dask_seqclust.files.locations import cause, install_advice, redacted
-from dask_seqclust.runtime.launch.config import EXISTING, LOCAL, ClusterConfig
+from dask_seqclust.runtime.launch.config import EXISTING, LOCAL, AdaptiveSize, ClusterConfig
 from dask_seqclust.runtime.launch.local import local_cluster
 from dask_seqclust.runtime.launch.signals import keeping_ctrl_c
 
@@ -57,7 +57,7 @@ def _start(
     else:
         cluster = stack.enter_context(closing(factory(**options)))
         _started.append(cluster)
-    if isinstance(config.workers, tuple):
+    if isinstance(config.workers, AdaptiveSize):
         cluster.adapt(minimum=config.least_workers, maximum=config.most_workers)
     elif config.workers and not local:
         cluster.scale(config.workers)
@@ -111,7 +111,7 @@ def cluster_class(config: ClusterConfig) -> Callable[..., Any]:
 
 def cluster_arguments(config: ClusterConfig) -> dict[str, Any]:
     """The config's options, over defaults that are safer than the class's own."""
-    name, options = config.cluster_class, dict(config.options)
+    name, options = config.cluster_class, dict(config.options or {})
     if isinstance(options.get("security"), dict):
         try:
             options["security"] = Security(**options["security"])

@@ -2,41 +2,61 @@
 
 import os
 import re
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Literal
 from uuid import uuid4
 
+import msgspec
 import yaml
 from dask.utils import parse_timedelta
 
 from dask_seqclust.errors import InputError
 from dask_seqclust.files.locations import cause
 
-VERSION = 1
 LOCAL, EXISTING = "distributed.LocalCluster", "distributed.Client"
-_KEYS = ("version", "class", "options", "workers", "wait_for", "timeout")
 _VARIABLE = re.compile(r"\$(\$?)\{(\w+)\}")
+_WorkerCount = Annotated[int, msgspec.Meta(ge=1)]
 
 
-@dataclass(frozen=True)
-class ClusterConfig:
-    """`workers` is a number, the bounds of an adaptive size, or None to leave the size alone."""
+class AdaptiveSize(msgspec.Struct, forbid_unknown_fields=True):
+    maximum: _WorkerCount
+    minimum: Annotated[int, msgspec.Meta(ge=0)] = 1
+
+    def __post_init__(self) -> None:
+        if self.minimum > self.maximum:
+            raise ValueError("the minimum of workers is above their maximum")
+
+
+class ClusterConfig(msgspec.Struct, forbid_unknown_fields=True):
+    """Without `workers`, the size is left alone. `source` names the config in messages."""
 
     source: str
-    cluster_class: str
-    options: dict[str, Any] = field(default_factory=dict, repr=False)  # may hold secrets
-    workers: int | tuple[int, int] | None = None
-    wait_for: int = 1
+    cluster_class: str = msgspec.field(name="class")
+    options: dict[str, Any] | None = None
+    workers: _WorkerCount | AdaptiveSize | None = None
+    wait_for: _WorkerCount = 1
     timeout: float = 60
+    version: Literal[1] = 1
+
+    def __post_init__(self) -> None:
+        self.cluster_class = self.cluster_class.removeprefix("dask.").replace(":", ".")
+        if self.workers and self.cluster_class == EXISTING:
+            raise ValueError("a running scheduler cannot be resized from here; remove workers")
+        if (assured := self.least_workers) and self.wait_for > assured:
+            raise ValueError(f"wait_for is above the {assured} workers that will start; lower it")
+
+    def __repr__(self) -> str:
+        return f"ClusterConfig({self.source!r})"  # options may hold secrets
 
     @property
     def most_workers(self) -> int | None:
-        return self.workers[1] if isinstance(self.workers, tuple) else self.workers
+        return self.workers.maximum if isinstance(self.workers, AdaptiveSize) else self.workers
 
     @property
     def least_workers(self) -> int | None:
-        return self.workers[0] if isinstance(self.workers, tuple) else self.workers
+        """One worker stays while the job runs, even at a minimum of 0: it is checked and sized."""
+        size = self.workers
+        return max(1, size.minimum) if isinstance(size, AdaptiveSize) else size
 
 
 def read_config(path: str | Path) -> ClusterConfig:
@@ -49,37 +69,20 @@ def read_config(path: str | Path) -> ClusterConfig:
         raise InputError(f"{path}, line {line}: not valid YAML: {error.problem}") from None
     except yaml.YAMLError:
         raise InputError(f"{path}: not valid YAML; save it as UTF-8 text") from None
+    except msgspec.ValidationError as error:
+        raise InputError(f"{path}: {error}; see Cluster files in docs/clusters.md") from None
     except ValueError as error:
         raise InputError(f"{path}: {error}") from None
 
 
 def _interpret(source: str, content: object) -> ClusterConfig:
-    if not isinstance(content, dict) or not isinstance(content.get("class"), str):
+    if not isinstance(content, dict) or "class" not in content:
         raise ValueError(f"names no cluster class; add a line such as `class: {LOCAL}`")
-    if str(content.get("version", VERSION)) != str(VERSION):
-        raise ValueError(f"has format version {content['version']}; this release reads {VERSION}")
-    if unknown := [key for key in content if key not in _KEYS]:
-        raise ValueError(
-            f'unknown key "{unknown[0]}"; use {", ".join(_KEYS)}, '
-            "and put the arguments of the class under options"
-        )
-    settings = _expanded(content, {"RUN_ID": uuid4().hex[:8], **os.environ})
-    options = settings.get("options") or {}
-    if not isinstance(options, dict):
-        raise ValueError("options must map the arguments of the class to their values")
-    config = ClusterConfig(
-        source,
-        settings["class"].removeprefix("dask.").replace(":", "."),
-        options,
-        _size(settings.get("workers")),
-        _count(settings.get("wait_for", ClusterConfig.wait_for), "wait_for"),
-        seconds(settings.get("timeout", ClusterConfig.timeout)),
-    )
-    if config.workers and config.cluster_class == EXISTING:
-        raise ValueError("a running scheduler cannot be resized from here; remove workers")
-    if (assured := config.least_workers) and config.wait_for > assured:
-        raise ValueError(f"wait_for is above the {assured} workers that will start; lower it")
-    return config
+    settings = _expanded(content, {"RUN_ID": uuid4().hex[:8], **os.environ}) | {"source": source}
+    if "timeout" in settings:
+        settings["timeout"] = seconds(settings["timeout"])
+    # Not strict, since a number that came from the environment is text.
+    return msgspec.convert(settings, ClusterConfig, strict=False)
 
 
 def seconds(duration: object) -> float:
@@ -90,25 +93,6 @@ def seconds(duration: object) -> float:
     if not length > 0:
         raise InputError(f'timeout "{duration}" is no length of time; write it as 90s or 10m')
     return length
-
-
-def _size(workers: object) -> int | tuple[int, int] | None:
-    if not isinstance(workers, dict):
-        return None if workers is None else _count(workers, "workers")
-    if not {"maximum"} <= workers.keys() <= {"minimum", "maximum"}:
-        raise ValueError("write an adaptive size as `workers: {minimum: 1, maximum: 20}`")
-    # One worker stays while the job runs, even at a minimum of 0: it is checked and sized up.
-    least = _count(workers.get("minimum") or 1, "minimum")
-    most = _count(workers["maximum"], "maximum")
-    if least > most:
-        raise ValueError("the minimum of workers is above their maximum")
-    return least, most
-
-
-def _count(value: object, key: str) -> int:
-    if not str(value).isdecimal() or int(str(value)) < 1:
-        raise ValueError(f'{key} must be a whole number above 0, not "{value}"')
-    return int(str(value))
 
 
 def _expanded(value: Any, variables: dict[str, str]) -> Any:

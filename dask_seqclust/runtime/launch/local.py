@@ -3,6 +3,7 @@
 import gc
 import logging
 import os
+import signal
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
@@ -12,7 +13,8 @@ import distributed.utils
 from dask.system import CPU_COUNT
 from distributed import LocalCluster, Nanny
 
-from dask_seqclust.runtime.dashboard import page as dashboard
+from dask_seqclust.runtime import internals
+from dask_seqclust.runtime.dashboard.page import PAGE
 from dask_seqclust.runtime.launch import forkserver
 
 
@@ -29,6 +31,7 @@ class _Worker(distributed.Worker):
     def __init__(self, *args: Any, **options: Any) -> None:
         self._quiet = quiet_logs()
         self._quiet.__enter__()  # for the life of the process
+        signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the client
         super().__init__(*args, **options)
         gc.freeze()  # searching the imported modules for garbage would stall a task for 0.1 s
 
@@ -55,16 +58,24 @@ def local_cluster(**options: Any) -> Iterator[LocalCluster]:
         "silence_logs": False,
         "scheduler_kwargs": {"dashboard": False},
     }
+    environment = forkserver.WORKER_ENVIRONMENT | dict(os.environ)
     if options.get("processes", True):
         defaults["worker_class"] = _Nanny
-        defaults["env"] = forkserver.WORKER_ENVIRONMENT | dict(os.environ)
-    # Dask would import pandas here to make its own list of modules for the server.
-    distributed.utils._forkserver_preload_set = True
-    method = "forkserver" if forkserver.start() else "spawn"
+        defaults["env"] = environment
+    if forkserver.start_method == "forkserver":
+        internals.keep_forkserver_preload()
+    # A nanny sets these in this process, for a worker to inherit. Polars here needs its threads.
+    early = {name: environment[name] for name in forkserver.WORKER_ENVIRONMENT}
+    del early["POLARS_MAX_THREADS"]
+    settings = {
+        "distributed.worker.multiprocessing-method": forkserver.start_method,
+        "distributed.nanny.pre-spawn-environ": early,
+    }
     with (
-        dask.config.set({"distributed.worker.multiprocessing-method": method}),
+        dask.config.set(settings),
+        forkserver.restoring([*early, internals.PARENT_VARIABLE]),
         LocalCluster(**defaults | options) as cluster,
     ):
         if "scheduler_kwargs" not in options:
-            dashboard.load_on_first_visit(cluster.scheduler)
+            internals.load_on_first_visit(cluster.scheduler, PAGE)
         yield cluster

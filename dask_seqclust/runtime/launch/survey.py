@@ -1,16 +1,21 @@
 """Describes a cluster's workers: threads, memory, vector width and versions."""
 
-import platform
-from dataclasses import dataclass
-from importlib import metadata
+from typing import Any
 
 from dask.utils import format_bytes
 from distributed import Client
 from distributed.utils import asciitable
 
-from dask_seqclust import __version__
-
-_LIBRARIES = ("dask", "distributed", "numba", "numpy", "pandas", "polars", "pyarrow")
+_LIBRARIES = (
+    "dask_seqclust",
+    "dask",
+    "distributed",
+    "numba",
+    "numpy",
+    "pandas",
+    "polars",
+    "pyarrow",
+)
 # LLVM's names, widest first. The kernels work on bytes and shorts, which plain AVX-512F lacks.
 _VECTORS = {
     "avx512bw": "512 bits (AVX-512)",
@@ -20,79 +25,46 @@ _VECTORS = {
 }
 
 
-@dataclass(frozen=True)
-class WorkerFacts:
-    address: str
-    threads: int
-    memory: int
-    vector_width: str
-    versions: dict[str, str]
-
-
-@dataclass(frozen=True)
-class Survey:
-    scheduler: str
-    workers: tuple[WorkerFacts, ...]
-    versions: dict[str, str]
-
-    def describe(self) -> str:
-        rows = [
-            (worker.address, worker.threads, _size(worker.memory), worker.vector_width)
-            for worker in self.workers
+def survey(client: Client) -> str:
+    widths, cluster = client.run(_vector_width), client.scheduler_info(n_workers=-1)
+    workers = {at: worker for at, worker in sorted(cluster["workers"].items()) if at in widths}
+    rows = [
+        (address, worker["nthreads"], _size(worker["memory_limit"]), widths[address])
+        for address, worker in workers.items()
+    ]
+    return "\n".join(
+        [
+            f"Scheduler: {cluster['address']}",
+            f"Workers: {len(workers)}",
+            f"Threads: {sum(worker['nthreads'] for worker in workers.values())}",
+            f"Memory: {_size(sum(worker['memory_limit'] or 0 for worker in workers.values()))}",
+            asciitable(["Worker", "Threads", "Memory", "Vector width"], rows),
+            asciitable(["Package", "Version here", "On the workers"], _version_rows(client)),
         ]
-        return "\n".join(
-            [
-                f"Scheduler: {self.scheduler}",
-                f"Workers: {len(self.workers)}",
-                f"Threads: {sum(worker.threads for worker in self.workers)}",
-                f"Memory: {_size(sum(worker.memory for worker in self.workers))}",
-                asciitable(["Worker", "Threads", "Memory", "Vector width"], rows),
-                asciitable(["Package", "Version here", "On the workers"], self._version_rows()),
-            ]
-        )
-
-    def _version_rows(self) -> list[tuple[str, str, str]]:
-        rows = []
-        for package, ours in self.versions.items():
-            theirs = {worker.versions[package] for worker in self.workers}
-            mark = "" if theirs == {ours} else " (differs)"
-            rows.append((package, ours, ", ".join(sorted(theirs)) + mark))
-        return rows
-
-
-def survey(client: Client) -> Survey:
-    answers = client.run(_examine)
-    cluster = client.scheduler_info(n_workers=-1)
-    workers = tuple(
-        WorkerFacts(address, worker["nthreads"], worker["memory_limit"] or 0, *answers[address])
-        for address, worker in sorted(cluster["workers"].items())
-        if address in answers
     )
-    return Survey(cluster["address"], workers, _versions())
+
+
+def _version_rows(client: Client) -> list[tuple[str, str, str]]:
+    found: Any = client.get_versions(packages=_LIBRARIES)
+    rows = []
+    for package in ("python", *_LIBRARIES):
+        ours = found["client"]["packages"][package]
+        theirs = {worker["packages"][package] or "missing" for worker in found["workers"].values()}
+        mark = "" if theirs == {ours} else " (differs)"
+        rows.append((package.replace("_", "-"), ours, ", ".join(sorted(theirs)) + mark))
+    return rows
 
 
 def _size(memory: int) -> str:
     return format_bytes(memory) if memory else "no limit"
 
 
-def _examine() -> tuple[str, dict[str, str]]:
-    return _vector_width(), _versions()
-
-
 def _vector_width() -> str:
     """The widest vectors that Numba compiles for here, which its settings can narrow."""
-    from numba.core import codegen, config
+    from llvmlite.binding import get_host_cpu_features
+    from numba import config
 
     chosen = config.CPU_FEATURES
-    features = (codegen.get_host_cpu_features() if chosen is None else chosen).split(",")
-    return next((_VECTORS[name] for name in _VECTORS if f"+{name}" in features), "128 bits")
-
-
-def _versions() -> dict[str, str]:
-    versions = {"dask-seqclust": __version__, "python": platform.python_version()}
-    for library in _LIBRARIES:
-        try:
-            versions[library] = metadata.version(library)
-        except metadata.PackageNotFoundError:
-            versions[library] = "missing"
-    return versions
+    features = (get_host_cpu_features().flatten() if chosen is None else chosen).split(",")
+    usable = (name for name in _VECTORS if config.ENABLE_AVX or not name.startswith("avx"))
+    return next((_VECTORS[name] for name in usable if f"+{name}" in features), "128 bits")

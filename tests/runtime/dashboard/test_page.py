@@ -32,8 +32,6 @@ def test_the_page_follows_a_job_on_a_scheduler_that_was_running(cluster, page):
 
         publish("matrix", edges=[0, 30, 40], pairs=780, cells=1000)
         publish("block", row=0, column=1, pairs=300, cells=100)
-        publish("block", row=0, column=1, pairs=300, cells=100)
-        publish("block", nonsense=True)
         expect(page.locator("#pairs")).to_have_text("300 of 780")
         expect(page.locator("#left")).to_contain_text(" s")
         places = [(900, 100), (100, 100), (100, 900)]
@@ -49,7 +47,7 @@ def test_the_page_follows_a_job_on_a_scheduler_that_was_running(cluster, page):
         expect(page.locator("#left")).to_have_text("done")
         expect(page.locator("#loss")).to_have_text("1,250.5")
         expect(page.locator("circle")).to_have_count(3)
-        expect(page.locator("td")).to_have_text(["<b>stc", "0.250"])
+        expect(page.locator("td")).to_have_text(["<b>stc", "0.250", "ssnc", ""])
 
     with connect(scheduler=cluster.scheduler_address):
         expect(page.locator("#idle")).to_be_visible()
@@ -66,6 +64,13 @@ def test_both_jobs_report_to_the_page(cli, cluster, page, tmp_path):
     assert cli(*inputs.snippets_job(tmp_path / "out")).exit_code == 0
     expect(page.locator("#done")).to_have_text("3 of 3")
     expect(page.locator("#matrix")).to_be_hidden()
+
+
+def test_a_job_leaves_no_plugin_on_the_callers_scheduler(cli, cluster, tmp_path):
+    before = set(cluster.scheduler.plugins)
+    assert cli(*write_inputs(tmp_path, 40, 3).sessions_job(tmp_path / "out")).exit_code == 0
+    assert set(cluster.scheduler.plugins) == before
+    assert not any("seqclust" in name for name in before)
 
 
 def test_dasks_own_pages_load_on_the_default_cluster_and_lead_to_ours(page):

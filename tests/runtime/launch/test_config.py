@@ -22,7 +22,7 @@ def read(tmp_path):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_sizes_and_timeouts_however_the_file_was_saved(read, encoding):
     config = read(f"{LOCAL}workers: {{maximum: 9}}\r\ntimeout: 10m\r\n", encoding)
-    assert (config.workers, config.timeout) == ((1, 9), 600)
+    assert (config.least_workers, config.most_workers, config.timeout) == (1, 9, 600)
     assert read(f"{LOCAL}workers: 3", encoding).workers == 3
 
 
@@ -36,6 +36,11 @@ def test_secrets_come_from_the_environment_and_are_never_shown(read, monkeypatch
     assert "hunter2" not in str(refusal.value)
 
 
+def test_a_size_may_come_from_the_environment(read, monkeypatch):
+    monkeypatch.setenv("SIZE", "12")
+    assert read(LOCAL + "workers: ${SIZE}").workers == 12
+
+
 def test_each_run_has_an_id_of_its_own(read):
     text = LOCAL + 'options: {a: "${RUN_ID}", b: "${RUN_ID}"}'
     first, second = read(text).options, read(text).options
@@ -46,15 +51,15 @@ def test_each_run_has_an_id_of_its_own(read):
     ("text", "problem"),
     [
         ("", "names no cluster class"),
-        (LOCAL + "version: 2", "format version 2"),
-        (LOCAL + "wrkers: 2", 'unknown key "wrkers"'),
-        (LOCAL + "workers: 0", "whole number above 0"),
-        (LOCAL + "workers: true", "whole number above 0"),
-        (LOCAL + "workers: {min: 1}", "adaptive size"),
+        (LOCAL + "version: 2", "value 2.*version"),
+        (LOCAL + "wrkers: 2", "unknown field `wrkers`"),
+        (LOCAL + "workers: 0", ">= 1.*workers"),
+        (LOCAL + "workers: true", "got `bool`.*workers"),
+        (LOCAL + "workers: {min: 1}", "unknown field `min`.*workers"),
         (LOCAL + "workers: {minimum: 3, maximum: 2}", "above their maximum"),
         (LOCAL + "workers: 2\nwait_for: 3", "wait_for is above"),
         (LOCAL + "timeout: soon", "no length of time"),
-        (LOCAL + "options: [1]", "options must map"),
+        (LOCAL + "options: [1]", "got `array`.*options"),
         (LOCAL + "options: {a: '${NO_SUCH_VARIABLE}'}", "NO_SUCH_VARIABLE is not set"),
         (LOCAL + "options: {security: {tls_ca_file: a.pem, tls_client_cert: b.pem}}", "security"),
         ("class: distributed.Client\nworkers: 2", "cannot be resized"),
