@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+import polars as pl
+
 from dask_seqclust.errors import InputError
 from dask_seqclust.files.sources import Source
-from dask_seqclust.files.text import is_wide
+from dask_seqclust.files.text import is_wide, split_lines
 
 CHUNK_BYTES = 8 * 2**20
 BATCH_ROWS = 200_000  # a chunk of a frame
@@ -37,6 +39,9 @@ class Cutting:
     def anywhere(self) -> bool:
         """Whether any line can be understood without those before it."""
         return not (self.quoted or self.heading or is_wide(self.encoding))
+
+    def lines(self, data: bytes, name: str) -> pl.Series:
+        return split_lines(data, name, "utf-8" if is_wide(self.encoding) else self.encoding)
 
 
 def stream_chunks(source: Source, cutting: Cutting) -> Iterator[Chunk]:

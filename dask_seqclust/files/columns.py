@@ -24,4 +24,4 @@ def matching(wanted: Iterable[str], columns: Sequence[str]) -> list[str]:
 def listed(columns: Sequence[str]) -> str:
     """The first names, for a message."""
     shown = ", ".join(f'"{column[:30]}"' for column in columns[:12])
-    return shown + (f" and {len(columns) - 12} more" if len(columns) > 12 else "")
+    return (shown or "its pages") + (f" and {len(columns) - 12} more" if len(columns) > 12 else "")

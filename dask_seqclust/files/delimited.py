@@ -1,6 +1,5 @@
 """Splits lines into cells, and finds the header among the rows of an untidy table."""
 
-import csv
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -10,38 +9,28 @@ import polars as pl
 SEPARATORS = ",\t;|"
 HEADER_SEARCH_ROWS = 60
 Known = Callable[[str], bool]
-_JOINT = "\x1f"
-
-csv.field_size_limit(max(csv.field_size_limit(), 2**24))
+_QUOTED = '"(?:[^"]|"")*"'
 
 
 def split_cells(lines: pl.Series, separator: str, multiline: bool = True) -> pl.DataFrame:
     """A row for each record: the `line` where it starts, counted from 0, and its `cells`."""
     if not lines.str.contains('"', literal=True).any():
         return lines.str.split(separator).to_frame("cells").with_row_index("line")
-    texts = (lines + "\n").to_list()
-    starts, records, at = [], [], 0
-    while at < len(texts):
-        first = at
-        rest = map(texts.__getitem__, range(first, len(texts) if multiline else first + 1))
-        reader = csv.reader(rest, delimiter=separator, skipinitialspace=True, strict=True)
-        try:
-            for cells in reader:
-                starts.append(at)
-                records.append(_JOINT.join(cells))
-                at = first + reader.line_num
-        except csv.Error:  # a stray quote must not swallow the lines after it
-            starts.append(at)
-            records.append(_JOINT.join(_loose_cells(texts[at][:-1], separator)))
-            at += 1
-    cells_column = pl.Series(records, dtype=pl.String).str.split(_JOINT)
-    return pl.DataFrame({"line": pl.Series(starts, dtype=pl.UInt32), "cells": cells_column})
-
-
-def _loose_cells(line: str, separator: str) -> list[str]:
-    if separator == "\t" or line.count('"') % 2:
-        return line.split(separator)
-    return next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+    mark = pl.escape_regex(separator)
+    starts = pl.int_range(len(lines), dtype=pl.UInt32, eager=True)
+    if multiline:  # a record must be sound throughout, or a stray quote would swallow lines
+        cell = rf' *(?:{_QUOTED}|[^{mark}\n" ][^{mark}\n]*|)'
+        whole = (lines + "\n").str.join("")
+        lines = whole.str.extract_all(rf"(?:{cell}{mark})*{cell}\n|.*\n").explode()
+        breaks = lines.str.count_matches("\n", literal=True)
+        starts, lines = breaks.cum_sum() - breaks, lines.str.strip_suffix("\n")
+    cells = (lines + separator).str.extract_all(rf" *(?:{_QUOTED}|[^{mark}]*){mark}")
+    text = pl.element().str.strip_suffix(separator).str.strip_chars_start(" ")
+    inner = (
+        text.str.strip_prefix('"').str.strip_suffix('"').str.replace_all('""', '"', literal=True)
+    )
+    unquoted = pl.when(text.str.contains(f"^{_QUOTED}$")).then(inner).otherwise(text)
+    return pl.DataFrame({"line": starts, "cells": cells.list.eval(unquoted)})
 
 
 def find_header(rows: Sequence[Sequence[str | None]], known: Known) -> tuple[tuple[int, ...], int]:

@@ -1,3 +1,5 @@
+import csv
+
 import polars as pl
 import pytest
 
@@ -43,3 +45,10 @@ def test_formulas_are_guarded_and_come_back(tmp_path):
     assert saved["'=text"].to_list() == [*(f"'{text}" for text in texts[:6]), *texts[6:]]
     assert saved["number"].to_list() == [-1] * 8
     assert saved.select(unguarded(pl.first())).to_series().to_list() == texts
+
+
+def test_a_long_cell_is_read_and_the_callers_csv_limit_stays(table):
+    assert (
+        table(b'id,text\n1,"' + b"a,\n" * 100_000 + b'b"\n')["text"].str.len_bytes()[0] == 300_001
+    )
+    assert csv.field_size_limit() == 131_072

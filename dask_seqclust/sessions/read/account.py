@@ -77,12 +77,10 @@ def settle(ledgers: Sequence[Ledger], remedy: str) -> dict[str, Any]:
             f"({_reasons(dropped)}); "
             + (_REMEDIES[reasons[0]] if reasons else "check that it is the right file")
         )
-    with_requests = {
-        ledger.source for ledger in ledgers if ledger.read > ledger.dropped[NO_REQUEST]
-    }
+    used = {ledger.source for ledger in ledgers if ledger.read > ledger.dropped[NO_REQUEST]}
     return {
         "roles": frozenset[str]().union(*(ledger.roles for ledger in ledgers)),
-        "files_without_requests": [name for name in lines_before if name not in with_requests][
+        "files_without_requests": [name for name in lines_before if name not in used][
             :_NAMED_LINES
         ],
         "lines": read,

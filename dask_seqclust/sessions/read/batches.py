@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
 
 import numpy as np
 import polars as pl
@@ -30,23 +29,31 @@ class SessionBatch:
         firsts, places = coded.distinct()
         return cls(names.to_list(), coded.take(firsts), places.astype(np.int32), table)
 
+    @classmethod
+    def of_lists(cls, pages: pl.Series, table: pl.DataFrame) -> "SessionBatch":
+        return cls.of(pages.explode(), pages.list.len(), table)
+
+    def sorted_by(self, *columns: str) -> "SessionBatch":
+        order = self.table.select(pl.arg_sort_by(columns)).to_series().to_numpy()
+        return replace(self, rows=self.rows[order], table=self.table[order])
+
+    def sessions(self) -> Sessions:
+        return Sessions.from_codes(self.names, self.coded, self.rows.astype(np.int64))
+
     def __sizeof__(self) -> int:
         held = self.coded.codes.nbytes + self.coded.offsets.nbytes + self.rows.nbytes
         return held + int(self.table.estimated_size()) + 80 * len(self.names)
 
 
-def join_batches(batches: Sequence[SessionBatch]) -> Sessions:
-    codes, rows, names_before, rows_before = [], [], 0, 0
+def join_batches(batches: Sequence[SessionBatch]) -> SessionBatch:
+    names: list[str] = []
+    codes, rows, rows_before = [], [], 0
     for batch in batches:
-        codes.append(batch.coded.codes + names_before)
+        codes.append(batch.coded.codes + len(names))
         rows.append(batch.rows + rows_before)
-        names_before += len(batch.names)
+        names += batch.names
         rows_before += len(batch.coded)
     lengths = np.concatenate([batch.coded.lengths for batch in batches])
-    sessions = Sessions.from_codes(
-        list(chain.from_iterable(batch.names for batch in batches)),
-        Ragged.from_lengths(np.concatenate(codes), lengths),
-        np.concatenate(rows),
-    )
+    coded = Ragged.from_lengths(np.concatenate(codes), lengths)
     table = pl.concat([batch.table for batch in batches], how="diagonal_relaxed")
-    return replace(sessions, facts=table)
+    return SessionBatch(names, coded, np.concatenate(rows), table)

@@ -9,7 +9,7 @@ from functools import partial
 import polars as pl
 
 from dask_seqclust.files.chunks import Chunk
-from dask_seqclust.files.tables import DAMAGED, FILLER, LINE
+from dask_seqclust.files.tables import DAMAGED, LINE
 from dask_seqclust.sessions.read.account import NO_REQUEST, Ledger
 from dask_seqclust.sessions.read.distinct import per_distinct
 from dask_seqclust.sessions.read.fields import addresses
@@ -62,7 +62,6 @@ def read_events(
 ) -> Events:
     """The events in a chunk of the input with this `number`."""
     rows, ledger = layout.rows(chunk)
-    rows = ledger.drop(rows, NO_REQUEST, pl.col(FILLER))
     rows = ledger.reject(rows, "it does not fit the format", pl.col(DAMAGED))
     rows = rows.with_columns(pl.lit(None, pl.String).alias(r) for r in _OPTIONAL if r not in rows)
     if "event" in layout.roles:
@@ -110,9 +109,9 @@ def _pages(rows: pl.DataFrame, layout: Layout, options: Options, ledger: Ledger)
     target = rows.select(pl.coalesce(targets)).to_series()
     parts = per_distinct(target, partial(_url_parts, served=layout.served))
     rows = rows.with_columns(parts.rename({"query": "own query", "fragment": "own fragment"}))
-    if layout.kind == "log" or "request" in layout.roles or "status" in layout.roles:
+    if layout.log or "request" in layout.roles or "status" in layout.roles:
         nothing = pl.col("path").is_null() | (pl.col("path") == "-")
-        if layout.kind == "log" or "request" in layout.roles:
+        if layout.log or "request" in layout.roles:
             nothing |= ~pl.col("is_url") & pl.col("verb").is_null()
         rows = ledger.drop(rows, NO_REQUEST, nothing)
     rows = ledger.drop(rows, "no page", pl.col("path").is_null())
@@ -186,7 +185,7 @@ def _timed(
     parse = partial(
         parse_times,
         day_first=assumed.date_order == "day-first",
-        timezone="UTC" if layout.cutting.heading else options.timezone,  # W3C logs are in UTC
+        timezone=layout.timezone or options.timezone,
         serial_days=layout.serial_days,
     )
     rows = rows.with_columns(per_distinct(rows.select(text).to_series(), parse))

@@ -15,9 +15,8 @@ from dask_seqclust.sessions.read.pages.naming import reasons_to_set_aside, renam
 
 
 def finish(reading: Reading, layouts: Sequence[Layout], options: Options) -> Sessions:
-    sessions, learned = _grouped(reading.sessions, layouts[0], options, reading.learned)
-    assert reading.sessions.facts is not None
-    table = _table(reading.sessions.facts, len(sessions), layouts, options)
+    sessions, learned = _grouped(reading.batch.sessions(), layouts[0], options, reading.learned)
+    table = _table(reading.batch.table, len(sessions), layouts, options)
     reasons = reasons_to_set_aside(sessions, options)
     account, columns = dict(reading.account), layouts[0].roles.items()
     roles = account.pop("roles")
@@ -64,7 +63,7 @@ def _table(
     # In a server's log, a session's id is a cookie, and as good as a password.
     if "session" in known and not (hidden and any(layout.served for layout in layouts)):
         columns["session"] = _session_ids(known["session"], columns.get("visitor"))
-    if layouts[0].kind == "saved":
+    if layouts[0].ready:
         columns = {name: _as_saved(column) for name, column in columns.items()}
     if "start" in known:
         columns["start"] = known["start"].cast(pl.Datetime("us", "UTC"))

@@ -5,23 +5,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from math import ceil
-from operator import getitem
+from operator import getitem, ne
 from typing import Any
 
-import numpy as np
-import polars as pl
 from dask.delayed import Delayed
 
 from dask_seqclust.errors import InputError
 from dask_seqclust.runtime.tasks import TaskGroup, gather, thread_count
-from dask_seqclust.sessions.collection import Sessions
 from dask_seqclust.sessions.read import sessionize
 from dask_seqclust.sessions.read.account import Ledger, settle
-from dask_seqclust.sessions.read.batches import join_batches
+from dask_seqclust.sessions.read.batches import SessionBatch, join_batches
 from dask_seqclust.sessions.read.events import Events, Sightings, read_events
-from dask_seqclust.sessions.read.formats import sequences
-from dask_seqclust.sessions.read.formats.sniffing import Input
-from dask_seqclust.sessions.read.inputs import start_reading
+from dask_seqclust.sessions.read.inputs import Input, start_reading
 from dask_seqclust.sessions.read.options import Learned, Options
 from dask_seqclust.sessions.read.pages import routing
 
@@ -34,15 +29,14 @@ _PARTS_PER_DEALER = 8
 class Reading:
     """Sessions whose pages are not yet grouped, with an account of the lines."""
 
-    sessions: Sessions
+    batch: SessionBatch
     account: dict[str, Any]
     learned: Learned
     notes: tuple[str, ...] = ()
 
 
 def read_ready(inputs: Sequence[Input], options: Options, learned: Learned) -> Reading:
-    read = sequences.read_saved if inputs[0].layout.kind == "saved" else sequences.read_sequences
-    readers = [partial(read, entry.layout, options) for entry in inputs]
+    readers = [partial(e.layout.ready, e.layout, options) for e in inputs if e.layout.ready]
     tasks = start_reading("read-sessions", inputs, readers)
     results = [result for results in gather(tasks, "Reading") for result in results]
     account = _settled([ledger for _, ledger in results], inputs)
@@ -52,29 +46,20 @@ def read_ready(inputs: Sequence[Input], options: Options, learned: Learned) -> R
 def read_logs(inputs: Sequence[Input], options: Options, learned: Learned) -> Reading:
     """Read on assumptions that the first lines suggest, and again if the whole belies them."""
     views_only = learned.page_views_only
-    assumed = replace(
-        learned,
-        page_views_only=any(e.layout.has_page_views for e in inputs)
-        if views_only is None
-        else views_only,
-        date_order=options.date_order or learned.date_order,
-    )
+    assumed = replace(learned, date_order=options.date_order or learned.date_order)
+    if views_only is None:
+        assumed = replace(assumed, page_views_only=any(e.layout.has_page_views for e in inputs))
     parsed, findings = _parse(inputs, options, assumed)
     orders = sum((found.date_orders for found in findings), Counter[str]())
     proved = options.date_order or _proved_order(orders, inputs)
     shown = replace(assumed, date_order=proved or assumed.date_order)
     if views_only is None and any(found.page_views for found in findings):
         shown = replace(shown, page_views_only=True)
-    if _differ(shown, assumed):
+    if len({(x.page_views_only, x.date_order == "day-first") for x in (shown, assumed)}) > 1:
         parsed, findings = _parse(inputs, options, shown)
     if shown.date_order or not orders["either"]:
         return _sessions(inputs, parsed, findings, options, shown)
     return _whichever_date_order(inputs, options, shown)
-
-
-def _differ(one: Learned, other: Learned) -> bool:
-    readings = {(x.page_views_only, x.date_order == "day-first") for x in (one, other)}
-    return len(readings) > 1
 
 
 def _proved_order(orders: Counter[str], inputs: Sequence[Input]) -> str | None:
@@ -99,22 +84,12 @@ def _whichever_date_order(inputs: Sequence[Input], options: Options, learned: Le
     for order in ("day-first", "month-first"):
         assumed = replace(learned, date_order=order)
         reading = _sessions(inputs, *_parse(inputs, options, assumed), options, assumed)
-        assert reading.sessions.facts is not None
-        in_file_order = reading.sessions.select(reading.sessions.facts["at"].arg_sort().to_numpy())
-        assert in_file_order.facts is not None
-        readings.append(replace(in_file_order, facts=in_file_order.facts.drop("start")))
+        readings.append(reading.batch.sorted_by("at"))
     one, other = readings
-    if not (
-        one.pages == other.pages
-        and np.array_equal(one.rows, other.rows)
-        and np.array_equal(one.distinct.codes, other.distinct.codes)
-        and np.array_equal(one.distinct.offsets, other.distinct.offsets)
-    ):
+    if any(map(ne, one.sessions(), other.sessions())) or len(one.rows) != len(other.rows):
         raise ambiguity
-    assert one.facts is not None
-    assert other.facts is not None
-    if not one.facts["duration"].equals(other.facts["duration"]):
-        one = replace(one, facts=one.facts.drop("duration"))
+    same_lengths = one.table["duration"].equals(other.table["duration"])
+    one = replace(one, table=one.table.drop(["start"] if same_lengths else ["start", "duration"]))
     note = (
         "Day and month cannot be told apart. The sessions are the same either way, "
         "but their starts are left out; --date-order gives them."
@@ -154,7 +129,8 @@ def _sessions(
     if learned.routes is None:
         routes = routing.learn_routes([found.parameters for found in findings], events)
         learned = replace(learned, sites=sites, routes=routes)
-    naming = sessionize.Naming(options, Learned(learned.sites, learned.routes), len(sites))
+    routed = Learned(learned.sites, learned.routes)
+    naming = partial(routing.name_pages, options=options, learned=routed, sites=len(sites))
     count = min(ceil(events / sessionize.PART_EVENTS), _MOST_PARTS)
     deal, pick, cut = map(TaskGroup, ("deal-events", "pick-events", "make-sessions"))
     dealers = min(count, max(thread_count(), count // _PARTS_PER_DEALER))
@@ -168,15 +144,12 @@ def _sessions(
     tasks = [cut.call(sessionize.make_sessions, part, options.gap, by_address) for part in parts]
     results = [result for result in gather(tasks, "Making sessions") if result]
     ledgers[-1].dropped["duplicate"] += sum(duplicates for _, duplicates in results)
-    sessions = join_batches([batch for batch, _ in results])
-    assert sessions.facts is not None
-    order = sessions.facts.select(pl.arg_sort_by("start", "at")).to_series().to_numpy()
-    sessions = replace(sessions, rows=sessions.rows[order], facts=sessions.facts[order])
-    return Reading(sessions, _settled(ledgers, inputs), learned)
+    batch = join_batches([batch for batch, _ in results]).sorted_by("start", "at")
+    return Reading(batch, _settled(ledgers, inputs), learned)
 
 
 def _settled(ledgers: Sequence[Ledger], inputs: Sequence[Input]) -> dict[str, Any]:
     if not ledgers:
         raise InputError(f"{inputs[0].layout.name}: the input is empty")
-    is_log = inputs[0].layout.kind == "log"
-    return settle(ledgers, "see --log-format" if is_log else "mend or remove those lines")
+    remedy = "see --log-format" if inputs[0].layout.log else "mend or remove those lines"
+    return settle(ledgers, remedy)

@@ -1,10 +1,9 @@
 """Turns what `read_sessions` is given into inputs, and those into tasks."""
 
 import re
-import sys
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -12,19 +11,31 @@ import polars as pl
 from dask.delayed import Delayed
 
 from dask_seqclust.errors import InputError
-from dask_seqclust.files import chunks, parquet, tables
+from dask_seqclust.files import chunks, parquet, tables, text
 from dask_seqclust.files.chunks import Chunk
 from dask_seqclust.files.sources import Source, find_sources
 from dask_seqclust.runtime import feed
 from dask_seqclust.runtime.tasks import TaskGroup, keep
-from dask_seqclust.sessions.read.fields.columns import MissingColumnError, NoRowsError
-from dask_seqclust.sessions.read.formats.sniffing import Input, UnknownFormatError, sniff
-from dask_seqclust.sessions.read.formats.tables import SAMPLE_ROWS, as_records, frame_layout
+from dask_seqclust.sessions.read.fields import columns
+from dask_seqclust.sessions.read.formats import RECOGNISERS
+from dask_seqclust.sessions.read.formats.opening import SAMPLE_ROWS, Opening, UnknownFormatError
+from dask_seqclust.sessions.read.layout import Layout
 from dask_seqclust.sessions.read.options import Options
 
 _PARTITION_ROWS = 2**28  # stands in for the unknown length of a Dask frame's partition
 _ROW_BYTES = 100
+_HEAD_BYTES = 2**18
+_LONG_HEAD_BYTES = 2**23  # for a log that opens with a flood of messages
 Reader = Callable[[Chunk], Any]
+
+
+@dataclass(frozen=True)
+class Input:
+    """A layout, with a source to be read or else a frame at hand."""
+
+    layout: Layout
+    source: Source | None = None
+    frame: Any = None
 
 
 def find_inputs(given: Any, options: Options) -> list[Input]:
@@ -32,7 +43,7 @@ def find_inputs(given: Any, options: Options) -> list[Input]:
         return [_frame_input(given, options)]
     first = given[0] if isinstance(given, list | tuple) and given else None
     if isinstance(first, dict | list | tuple):
-        return [_frame_input(as_records(given), options)]
+        return [_frame_input(_as_records(given), options)]
     sources = list(given) if isinstance(first, Source) else find_sources(given)
     with ThreadPoolExecutor(16 if sources[0].remote else 1) as pool:
         found = list(pool.map(partial(_sniffed, options=options), sources))
@@ -42,15 +53,17 @@ def find_inputs(given: Any, options: Options) -> list[Input]:
         return _oldest_first(
             [
                 entry
-                if isinstance(entry, Input) and entry.layout.kind in ("log", "events")
+                if isinstance(entry, Input) and not entry.layout.ready
                 else Input(replace(log, name=source.name), source)
                 for source, entry in zip(sources, found, strict=True)
             ]
         )
     for entry in found:
-        if isinstance(entry, InputError) and not (inputs and isinstance(entry, NoRowsError)):
+        if isinstance(entry, InputError) and not (
+            inputs and isinstance(entry, columns.NoRowsError)
+        ):
             raise entry
-    kinds = {entry.layout.kind.replace("log", "events"): entry.layout for entry in inputs}
+    kinds = {entry.layout.ready: entry.layout for entry in inputs}
     if len(kinds) > 1:
         one, other, *_ = kinds.values()
         raise InputError(
@@ -62,7 +75,7 @@ def find_inputs(given: Any, options: Options) -> list[Input]:
 
 def start_reading(name: str, inputs: Sequence[Input], readers: Sequence[Reader]) -> list[Delayed]:
     """Tasks that each give a list: what an input's reader makes of some of its chunks."""
-    if _is_dask(frame := inputs[0].frame):
+    if hasattr(frame := inputs[0].frame, "to_delayed"):
         group = TaskGroup(name)
         parts = enumerate(frame.to_delayed())
         return keep([group.call(_read_partition, readers[0], *part) for part in parts], wait=False)
@@ -72,18 +85,50 @@ def start_reading(name: str, inputs: Sequence[Input], readers: Sequence[Reader])
 
 def _sniffed(source: Source, options: Options) -> Input | InputError:
     try:
-        return sniff(source, options)
-    except (UnknownFormatError, NoRowsError) as error:
+        return _sniff(source, options)
+    except (UnknownFormatError, columns.NoRowsError) as error:
         return error
-    except MissingColumnError as error:
+    except columns.MissingColumnError as error:
         if source.suffix in (".csv", ".tsv", ".xlsx", ".parquet"):
             raise
         return error
 
 
+def _sniff(source: Source, options: Options) -> Input:
+    def of_frame(frame: Any, format: str) -> Layout:
+        return _layout(Opening.of_frame(frame, source.name, format, options))
+
+    if (kind := tables.binary_kind(source)) == "Parquet":
+        return Input(of_frame(next(parquet.batches(source)), kind), source)
+    if kind == "Excel":
+        sheet = tables.excel_rows(source, partial(columns.is_known, options=options))
+        return Input(of_frame(sheet, "Excel workbook"), frame=sheet)
+    if re.match(rb"(\xef\xbb\xbf)?\s*\[\s*[\[{]", head := source.read(_HEAD_BYTES)):
+        items = tables.json_document(text.decode(source.read(), source.name, options.encoding))
+        if records := _as_records(items or []):
+            return Input(of_frame(records, "JSON"), frame=records)
+    try:
+        return Input(_layout(Opening.of_text(source, _HEAD_BYTES, options)), source)
+    except (UnknownFormatError, columns.MissingColumnError):
+        if len(head) < _HEAD_BYTES:
+            raise
+    return Input(_layout(Opening.of_text(source, _LONG_HEAD_BYTES, options)), source)
+
+
+def _layout(opening: Opening) -> Layout:
+    found = next(layout for recognise in RECOGNISERS if (layout := recognise(opening)))
+    kept = columns.kept_columns(found.fields, found.roles, found.name, opening.options)
+    return replace(found, kept=kept)
+
+
+def _as_records(items: Sequence[Any]) -> list[dict[str, Any]]:
+    """Each item is an event's fields, or a session's pages."""
+    return [item if isinstance(item, dict) else {"pages": item} for item in items]
+
+
 def _is_line_log(entry: Input) -> bool:
     layout = entry.layout
-    return layout.kind == "log" or (layout.format == "JSON lines" and layout.served)
+    return layout.log or (layout.records and layout.served and entry.source is not None)
 
 
 def _oldest_first(inputs: list[Input]) -> list[Input]:
@@ -97,16 +142,12 @@ def _oldest_first(inputs: list[Input]) -> list[Input]:
     return sorted(inputs, key=lambda entry: (stems[rotation(entry)[0]], rotation(entry)[1]))
 
 
-def _is_dask(frame: Any) -> bool:
-    return "dask.dataframe" in sys.modules and hasattr(frame, "to_delayed")
-
-
 def _frame_input(frame: Any, options: Options) -> Input:
     frame = top = frame.collect() if isinstance(frame, pl.LazyFrame) else frame
-    if _is_dask(frame):
+    if hasattr(frame, "to_delayed"):
         tops = (part.head(SAMPLE_ROWS) for part in frame.partitions)
         top = next((top for top in tops if len(top)), frame._meta)
-    return Input(frame_layout(top, "the frame", "data frame", options), frame=frame)
+    return Input(_layout(Opening.of_frame(top, "the frame", "data frame", options)), frame=frame)
 
 
 def _portions(entry: Input, reader: Reader) -> list[feed.Portion]:
@@ -125,9 +166,9 @@ def _frame_chunks(entry: Input) -> Iterator[Chunk]:
         yield Chunk(part, start, _ROW_BYTES * len(part))
 
 
-def _parquet_portions(reader: Reader, source: Source, columns: Sequence[str]) -> list[feed.Portion]:
+def _parquet_portions(reader: Reader, source: Source, names: Sequence[str]) -> list[feed.Portion]:
     """Workers that can reach a file read its row groups side by side."""
-    load = partial(_parquet_chunks, source, columns)
+    load = partial(_parquet_chunks, source, names)
     spans = parquet.spans(source) if source.seekable else []
     if len(spans) > 1 and feed.workers_reach(source):
         return [feed.Portion(reader, partial(load, span), _ROW_BYTES * span.rows) for span in spans]
@@ -135,10 +176,10 @@ def _parquet_portions(reader: Reader, source: Source, columns: Sequence[str]) ->
 
 
 def _parquet_chunks(
-    source: Source, columns: Sequence[str], span: parquet.Span | None = None
+    source: Source, names: Sequence[str], span: parquet.Span | None = None
 ) -> Iterator[Chunk]:
     start = span.first_row if span else 0
-    for batch in parquet.batches(source, columns, span):
+    for batch in parquet.batches(source, names, span):
         yield Chunk(batch, start, _ROW_BYTES * len(batch))
         start += len(batch)
 

@@ -1,16 +1,17 @@
 """`Layout`: how one input's chunks become rows."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, Protocol
+from typing import Protocol
 
 import polars as pl
 
 from dask_seqclust.files.chunks import Chunk, Cutting
-from dask_seqclust.files.tables import LINE, frame_rows
-from dask_seqclust.files.text import is_wide, split_lines
-from dask_seqclust.sessions.read.account import Ledger
+from dask_seqclust.files.tables import FILLER, LINE, frame_rows
+from dask_seqclust.sessions.read.account import NO_REQUEST, Ledger
+from dask_seqclust.sessions.read.batches import SessionBatch
 from dask_seqclust.sessions.read.fields.column_names import Vendor
+from dask_seqclust.sessions.read.options import Options
 
 KEPT = "kept:"  # before the names of the columns that the user asked for, to keep them apart
 
@@ -21,15 +22,19 @@ class Shape(Protocol):
 
 @dataclass(frozen=True)
 class Layout:
-    """`kind` says what a row is: a request, an event, a session's line, or a saved session."""
+    """A row is an event, unless `ready` is there to read each as a whole session."""
 
     name: str
     format: str
-    kind: Literal["log", "events", "sequences", "saved"]
-    shape: Shape | None  # None where chunks are frames
+    shape: Shape | None = None  # None where chunks are frames
     roles: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     cutting: Cutting = field(default_factory=Cutting)
+    fields: Sequence[str] = ()  # all that the input has
     kept: Mapping[str, str] = field(default_factory=dict)  # as asked for -> as in the input
+    ready: Callable[["Layout", Options, Chunk], tuple[SessionBatch, Ledger]] | None = None
+    log: bool = False  # a server's own lines, with its messages among them
+    records: bool = False  # JSON, whose fields differ from row to row
+    timezone: str | None = None  # where the format fixes it
     vendor: Vendor | None = None
     serial_days: bool = False
     has_page_views: bool = False
@@ -57,14 +62,13 @@ class Layout:
         return list(dict.fromkeys([*named, *self.kept.values()]))
 
     def rows(self, chunk: Chunk) -> tuple[pl.DataFrame, Ledger]:
-        """A chunk's rows, with a column for each role."""
+        """A chunk's rows of data, with a column for each role."""
         if self.shape is None:
             rows = frame_rows(chunk.data, self.columns)
             count = len(rows)
         else:
-            encoding = "utf-8" if is_wide(self.cutting.encoding) else self.cutting.encoding
             heading = chunk.heading and chunk.heading + b"\n"
-            lines = split_lines(heading + chunk.data, self.name, encoding)
+            lines = self.cutting.lines(heading + chunk.data, self.name)
             rows = self.shape.rows(lines, self.columns, first=chunk.offset == 0)
             count = len(lines) - bool(heading)
             if heading:
@@ -74,4 +78,5 @@ class Layout:
         read = set(self.columns)
         rows = rows.select(*(name for name in rows.columns if name not in read), **values)
         filled = frozenset(role for role in self.roles if rows[role].null_count() < len(rows))
-        return rows, Ledger(self.name, chunk.offset, count, len(rows), filled)
+        ledger = Ledger(self.name, chunk.offset, count, len(rows), filled)
+        return ledger.drop(rows, NO_REQUEST, pl.col(FILLER)), ledger

@@ -2,79 +2,87 @@
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, fields
 from datetime import UTC, date, datetime
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Literal
 from zoneinfo import ZoneInfo
+
+import msgspec
+from msgspec import Meta
 
 from dask_seqclust.errors import InputError
 
 MAX_SESSION_PAGES = 20_000
-RULES_VERSION = 1
 COLUMN_OPTIONS = {
     "page_column": "page",
     "time_column": "time",
     "visitor_column": "visitor",
     "session_column": "session",
 }
-_CHOICES = {
-    "format": ("auto", "log", "table", "sequences"),
-    "date_order": (None, "day-first", "month-first"),
-    "group": ("auto", "none"),
-}
 # These describe one run, not the site, so a later file does not inherit them.
 _PASSING = ("format", "since", "until", "keep_visitors", "keep_columns")
 _LISTS = ("methods", "statuses", "events", "keep_query", "keep_columns")
+_WANTED = {
+    "format": "auto, log, table or sequences",
+    "date_order": "day-first or month-first",
+    "timezone": "a zone like Europe/Berlin",
+    "gap": "minutes, or a length like 90s or 2h",
+    **dict.fromkeys(("since", "until"), "a time like 2026-03-01 or 2026-03-01T08:00"),
+    "statuses": "codes like 2xx,304 or all",
+    "group": "auto or none",
+    **dict.fromkeys(("depth", "min_length"), "a whole number from 1"),
+    "patterns": "a UTF-8 file with a pattern a line",
+}
 
 
 @dataclass(frozen=True)
 class Options:
     """The keywords of `read_sessions`, which docs/reading.md explains."""
 
-    format: str = "auto"
+    format: Literal["auto", "log", "table", "sequences"] = "auto"
     log_format: str | None = None
     encoding: str | None = None
     page_column: str | None = None
     time_column: str | None = None
     visitor_column: str | None = None
     session_column: str | None = None
-    date_order: str | None = None
+    date_order: Literal["day-first", "month-first"] | None = None
     timezone: str = "UTC"
-    gap: float = 30.0
+    gap: Annotated[float, Meta(gt=0, lt=1e9)] = 30.0
     since: datetime | None = None
     until: datetime | None = None
-    methods: Sequence[str] = ("GET", "POST")
-    statuses: Sequence[str] | None = None
-    events: Sequence[str] | None = None
+    methods: tuple[str, ...] = ("GET", "POST")
+    statuses: tuple[Annotated[str, Meta(pattern=r"^(\d[\dx]{2}|all)$")], ...] | None = None
+    events: tuple[str, ...] | None = None
     keep_assets: bool = False
     keep_bots: bool = False
-    keep_query: Sequence[str] | None = None
+    keep_query: tuple[str, ...] | None = None
     merge_sites: bool = False
     keep_visitors: bool = False
     keep_tokens: bool = False
-    group: str = "auto"
-    depth: int | None = None
-    patterns: Sequence[str] = ()
+    group: Literal["auto", "none"] = "auto"
+    depth: Annotated[int, Meta(ge=1)] | None = None
+    patterns: tuple[str, ...] = ()
     collapse_repeats: bool = False
-    min_length: int = 1
-    keep_columns: Sequence[str] = ()
+    min_length: Annotated[int, Meta(ge=1)] = 1
+    keep_columns: tuple[str, ...] = ()
 
     @classmethod
     def checked(cls, given: Mapping[str, Any]) -> "Options":
         """Options from what a user typed or a model stored."""
-        values = {name: value for name, value in given.items() if value is not None}
-        if unknown := values.keys() - {option.name for option in fields(cls)}:
-            raise InputError(f'"{min(unknown)}" is no option of reading; see docs/reading.md')
-        for name, value in values.items():
+        values: dict[str, Any] = {}
+        for option in fields(cls):
+            if (value := given.get(name := option.name)) is None:
+                continue
             try:
-                values[name] = _checked(name, value, values.get("timezone", "UTC"))
-            except InputError:
-                raise
-            except (ValueError, TypeError, KeyError, OSError):
+                plain = _plain(name, value, values.get("timezone", "UTC"))
+                values[name] = msgspec.convert(plain, option.type, strict=False)
+            except (msgspec.ValidationError, ValueError, TypeError, KeyError, OSError):
+                wanted = _WANTED.get(name, "True or False" if option.default is False else "text")
                 flag = name.replace("_", "-")
-                raise InputError(f"--{flag} cannot be {value!r}; give {_wanted(name)}") from None
+                raise InputError(f"--{flag} cannot be {value!r}; give {wanted}") from None
         options = cls(**values)
         if options.since and options.until and options.since >= options.until:
             raise InputError("--until must be after --since; a bare date is that day's start")
@@ -102,70 +110,43 @@ class Learned:
     date_order: str | None = None
 
 
+class _StoredRules(msgspec.Struct):
+    """Beside the fields of `Learned`."""
+
+    version: Literal[1]
+    options: dict[str, Any]
+
+
 def to_rules(options: Options, learned: Learned) -> dict[str, Any]:
-    return {"version": RULES_VERSION, "options": options.lasting(), **asdict(learned)}
+    return {"version": 1, "options": options.lasting(), **asdict(learned)}
 
 
 def from_rules(rules: Mapping[str, Any] | None) -> tuple[dict[str, Any], Learned]:
     if not rules:  # empty rules come from plain lists of pages, which nothing has grouped
         return {}, Learned(id_parents=None if rules is None else [])
     try:
-        values = dict(rules)
-        version, options = values.pop("version"), dict(values.pop("options"))
-        learned = Learned(**values)
-        lists = [*(learned.routes or {}).values(), *learned.rare_parents.values()]
-        lists += [learned.sites or [], learned.id_parents or [], options.get("patterns", [])]
-        sound = all(type(texts) is list and set(map(type, texts)) <= {str} for texts in lists)
-    except (KeyError, TypeError, ValueError, AttributeError):
-        sound = False
-    if not sound or version != RULES_VERSION:
-        raise InputError("the rules of reading are damaged or of another version; cluster again")
-    return options, learned
+        stored = msgspec.convert(rules, _StoredRules)
+        return stored.options, msgspec.convert(rules, Learned)
+    except msgspec.ValidationError as error:
+        raise InputError(
+            f"the rules of reading are damaged or of another version ({error}); cluster again"
+        ) from None
 
 
-def _checked(name: str, value: Any, timezone: str) -> Any:
-    valid = True
-    if name in _CHOICES:
-        valid = value in _CHOICES[name]
-    elif name in ("since", "until"):
+def _plain(name: str, value: Any, timezone: str) -> Any:
+    """An option's value, from any of the ways in which people give it."""
+    if name in ("since", "until"):
         moment = datetime.fromisoformat(value.isoformat() if isinstance(value, date) else value)
-        zone = moment.tzinfo or ZoneInfo(_checked("timezone", timezone, "UTC"))
-        value = moment.replace(tzinfo=zone).astimezone(UTC)
-    elif name == "timezone":
-        value = ZoneInfo(value).key
-    elif name == "gap":
+        return moment.replace(tzinfo=moment.tzinfo or ZoneInfo(timezone)).astimezone(UTC)
+    if name == "timezone":
+        return ZoneInfo(value).key
+    if name == "gap":
         number, unit = re.findall(r"^([\d.]+) ?(s|m|min|h|)$|$", str(value))[0]
-        value = float(number) * {"s": 1 / 60, "h": 60}.get(unit, 1)
-        valid = 0 < value < 1e9
-    elif name in ("depth", "min_length"):
-        valid = value == int(value) and value >= 1
-        value = int(value)
-    elif name == "patterns":
+        return float(number) * {"s": 1 / 60, "h": 60}.get(unit, 1)
+    if name == "patterns":
         if isinstance(value, str | os.PathLike):
             value = Path(value).read_text("utf-8-sig").splitlines()
-        value = tuple(text for line in value if (text := line.strip()) and text[0] != "#")
-    elif name in _LISTS:
-        value = tuple(
-            str(item).strip() for item in (value.split(",") if isinstance(value, str) else value)
-        )
-        valid = name != "statuses" or all(re.fullmatch(r"\d[\dx]{2}|all", v) for v in value)
-    else:
-        valid = isinstance(value, bool if getattr(Options, name) is False else str)
-    if not valid:
-        raise ValueError
-    return value
-
-
-def _wanted(name: str) -> str:
-    if name in _CHOICES:
-        return " or ".join(filter(None, _CHOICES[name]))
-    return {
-        "since": "a time like 2026-03-01 or 2026-03-01T08:00",
-        "until": "a time like 2026-03-01 or 2026-03-01T08:00",
-        "timezone": "a zone like Europe/Berlin",
-        "gap": "minutes, or a length like 90s or 2h",
-        "depth": "a whole number from 1",
-        "min_length": "a whole number from 1",
-        "patterns": "a UTF-8 file with a pattern a line",
-        "statuses": "codes like 2xx,304 or all",
-    }.get(name, "True or False" if getattr(Options, name) is False else "text")
+        return [text for line in value if (text := str.strip(line)) and text[0] != "#"]
+    if name in _LISTS:
+        return [str(v).strip() for v in (value.split(",") if isinstance(value, str) else value)]
+    return value.item() if hasattr(value, "item") else value  # a NumPy scalar

@@ -1,7 +1,9 @@
 """`read_sessions`: from any input to `Sessions`."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from datetime import date
 from functools import partial
+from os import PathLike
 from typing import Any
 
 from dask_seqclust.errors import InputError
@@ -15,7 +17,36 @@ from dask_seqclust.sessions.read.options import COLUMN_OPTIONS, Options, from_ru
 
 
 def read_sessions(
-    source: Any, *, rules: Mapping[str, Any] | None = None, **options: Any
+    source: Any,
+    *,
+    rules: Mapping[str, Any] | None = None,
+    format: str | None = None,
+    log_format: str | None = None,
+    encoding: str | None = None,
+    page_column: str | None = None,
+    time_column: str | None = None,
+    visitor_column: str | None = None,
+    session_column: str | None = None,
+    date_order: str | None = None,
+    timezone: str | None = None,
+    gap: float | str | None = None,
+    since: date | str | None = None,
+    until: date | str | None = None,
+    methods: Iterable[str] | None = None,
+    statuses: Iterable[str | int] | None = None,
+    events: Iterable[str] | None = None,
+    keep_assets: bool | None = None,
+    keep_bots: bool | None = None,
+    keep_query: Iterable[str] | None = None,
+    merge_sites: bool | None = None,
+    keep_visitors: bool | None = None,
+    keep_tokens: bool | None = None,
+    group: str | None = None,
+    depth: int | None = None,
+    patterns: Iterable[str] | PathLike[str] | None = None,
+    collapse_repeats: bool | None = None,
+    min_length: int | None = None,
+    keep_columns: Iterable[str] | None = None,
 ) -> Sessions:
     """Read access logs, event tables or ready sequences into sessions.
 
@@ -25,17 +56,18 @@ def read_sessions(
         A file, folder, glob, fsspec URL or "-", a list of them, or a pandas, polars or Dask frame.
     rules
         The `rules` of earlier sessions, to read this input the same way. Options override them.
-    **options
-        Those of `sessions read`, with underscores: `gap=15`, `page_column="screen"`,
-        `group="none"`. `keep_columns` lists input columns to add to the result's `table`.
+    keep_columns
+        Input columns to add to the result's `table`.
+    format, log_format, ..., min_length
+        The options of `sessions read`. None takes the value in `rules`, or else the default.
 
     Returns
     -------
     Sessions
         In order of their start, or else of the input. Its `reading` accounts for every line.
     """
+    given = {name: value for name, value in locals().items() if value is not None}
     inherited, learned = from_rules(rules)
-    given = {name: value for name, value in options.items() if value is not None}
     chosen = Options.checked(inherited | given)
     try:
         inputs = find_inputs(source, chosen)
@@ -49,5 +81,5 @@ def read_sessions(
     for layout in layouts if chosen.since or chosen.until else []:
         if not layout.roles.keys() & {"time", "start"}:
             raise InputError(f"{layout.name}: has no times, so --since and --until cannot apply")
-    read = graph.read_logs if layouts[0].kind in ("log", "events") else graph.read_ready
+    read = graph.read_ready if layouts[0].ready else graph.read_logs
     return finish(surviving(partial(read, inputs, chosen, learned)), layouts, chosen)

@@ -25,15 +25,10 @@ def save_sessions(sessions: Sessions, path: Path) -> None:
     if suffix == ".csv":
         listed = pl.struct("pages").struct.json_encode().str.strip_prefix('{"pages":')
         pages = pages.select(listed.str.strip_suffix("}").alias("pages"))
-    unknown = {"visitor": pl.String(), "start": pl.Datetime("us", "UTC")}
-    table = sessions.facts.with_columns(
-        *(
-            pl.lit(None, kind).alias(name)
-            for name, kind in unknown.items()
-            if name not in sessions.facts
-        ),
-        pages=pages["pages"].gather(sessions.rows),
-    )
+    unknown = pl.DataFrame(schema={"visitor": pl.String(), "start": pl.Datetime("us", "UTC")})
+    unknown = unknown.drop(sessions.facts.columns, strict=False)
+    table = pl.concat([sessions.facts, unknown], how="diagonal")
+    table = table.with_columns(pages=pages["pages"].gather(sessions.rows))
     table = table.filter(pl.col("reason").ne_missing("too-short")).drop("reason")
     first = ["session", "visitor", "start", "pages"]
     table = table.select(*first, pl.exclude(first))

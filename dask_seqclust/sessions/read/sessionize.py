@@ -1,7 +1,6 @@
 """Brings each visitor's events together, and cuts them into sessions."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
 
 import polars as pl
@@ -9,20 +8,10 @@ import polars as pl
 from dask_seqclust.sessions.read.batches import SessionBatch
 from dask_seqclust.sessions.read.events import Events, pack, unpack
 from dask_seqclust.sessions.read.layout import KEPT
-from dask_seqclust.sessions.read.options import Learned, Options
-from dask_seqclust.sessions.read.pages import routing
 
 PART_EVENTS = 200_000  # under 100 MB while they are sorted
 _URL = ["site", "path", "query", "fragment"]
-
-
-@dataclass(frozen=True)
-class Naming:
-    """All that decides a page's name before grouping."""
-
-    options: Options
-    learned: Learned
-    sites: int
+Naming = Callable[[pl.DataFrame], pl.Series]  # from the parts of URLs to pages, before grouping
 
 
 def deal(parsed: Sequence[Sequence[Events]], naming: Naming, count: int) -> list[list[bytes]]:
@@ -90,7 +79,7 @@ def _handfuls(chunks: Iterable[Events]) -> Iterator[pl.DataFrame]:
 def _named(events: pl.DataFrame, naming: Naming) -> pl.DataFrame:
     url = events.select(pl.struct(_URL).hash()).to_series()
     firsts = url.arg_unique()
-    pages = routing.name_pages(events[firsts, _URL], naming.options, naming.learned, naming.sites)
+    pages = naming(events[firsts, _URL])
     return events.drop(_URL).with_columns(
         page=url.replace_strict(url[firsts], pages).cast(pl.String)
     )

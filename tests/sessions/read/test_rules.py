@@ -62,7 +62,7 @@ def test_each_rule_is_an_option(read, options, pages):
         {"gap": -1},
         {"since": "March"},
         {"timezone": "Mars"},
-        {"colour": 1},
+        {"keep_bots": "some"},
         {"group": "some"},
         {"depth": 0},
         {"statuses": "ok"},

@@ -44,8 +44,8 @@ _NAMES = {
 NAMES = {role: names.split() for role, names in _NAMES.items()}
 # Beside a column that holds whole sessions.
 SAVED_NAMES = {
-    "session": ("session", "session_id", "id"),
-    "visitor": ("visitor", "visitor_id", "user_id", "user"),
+    "session": ("session", "session_id", "id", "case_id", "case", "entity_id"),
+    "visitor": ("visitor", "visitor_id", "user_id", "user", "person_id", "person"),
     "start": ("start",),
     "duration": ("duration",),
 }

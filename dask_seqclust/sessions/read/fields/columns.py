@@ -1,6 +1,6 @@
 """Decides which of a table's columns plays which role."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import polars as pl
 
@@ -26,7 +26,7 @@ _VALUES = {
     "agent: agent": "/",
     "page: location": "/",
 }
-_PERSONAL_ROLES = ("visitor", "session", "client", "forwarded")
+_ADDRESSES = ("client", "forwarded")
 
 
 class MissingColumnError(InputError):
@@ -56,6 +56,13 @@ def given_column(wanted: str, columns: Sequence[str], name: str) -> str:
     raise MissingColumnError(f'{name}: no column "{wanted}" among {listed(columns)}')
 
 
+def with_given(roles: Roles, columns: Sequence[str], name: str, options: Options) -> Roles:
+    """The roles, with those that the user named, and without those that are to be "none"."""
+    given = {role: getattr(options, option) for option, role in COLUMN_OPTIONS.items()}
+    named = {r: (given_column(c, columns, name),) for r, c in given.items() if c and c != "none"}
+    return {role: found for role, found in (roles | named).items() if given.get(role) != "none"}
+
+
 def find_columns(
     sample: pl.DataFrame, options: Options, name: str, records: bool
 ) -> tuple[Roles, Vendor | None]:
@@ -76,11 +83,7 @@ def find_columns(
     if vendor:
         roles = _vendor_roles(vendor, roles, columns)
     _settle_visitor(roles, sample, records)
-    for option, role in COLUMN_OPTIONS.items():
-        if (wanted := getattr(options, option)) == "none":
-            roles.pop(role, None)
-        elif wanted:
-            roles[role] = (given_column(wanted, columns, name),)
+    roles = with_given(roles, columns, name, options)
     if "visitor" in roles and roles["visitor"] == roles.get("client"):
         del roles["visitor"]  # an address stays private, even when it is named
     _settle_page(roles, options)
@@ -104,11 +107,12 @@ def find_columns(
 
 
 def kept_columns(
-    columns: Sequence[str], roles: Roles, name: str, options: Options
+    columns: Sequence[str], roles: Mapping[str, Sequence[str]], name: str, options: Options
 ) -> dict[str, str]:
     """The input's name for each column that is to be kept."""
     kept = {asked: given_column(asked, columns, name) for asked in options.keep_columns}
-    personal = {column for role in _PERSONAL_ROLES for column in roles.get(role, ())}
+    personal = {c for role in ("visitor", "session", *_ADDRESSES) for c in roles.get(role, ())}
+    personal |= {c for role, c in named_roles(columns).items() if role in roles.keys() & _ADDRESSES}
     for asked, column in kept.items():
         if column in personal or asked in (*SAVED_NAMES, "reason", "pages"):
             raise InputError(

@@ -9,7 +9,9 @@ import polars as pl
 from dask_seqclust.errors import InputError
 from dask_seqclust.files.tables import DAMAGED, FILLER, LINE
 from dask_seqclust.sessions.read.distinct import per_distinct
-from dask_seqclust.sessions.read.fields import addresses
+from dask_seqclust.sessions.read.fields import addresses, columns
+from dask_seqclust.sessions.read.formats.opening import Opening
+from dask_seqclust.sessions.read.layout import Layout
 
 _QUOTED = r'(?:[^"\\]|\\.)*'
 _TIME = r"\[(?<time>[0-9][^\]]{9,40})\]"
@@ -107,6 +109,24 @@ _SPELLED_TIMES = {
     "t": r"\[[^\]]+\]",
     "time_local": r"[^ ]+ [+-][0-9]{4}",
 }
+
+
+def recognise(opening: Opening) -> Layout | None:
+    name, options = opening.name, opening.options
+    if opening.frame or options.format not in ("auto", "log"):
+        return None
+    for known in [custom_format(options.log_format)] if options.log_format else FORMATS:
+        rows = known.rows(opening.lines, None, first=True)
+        if options.log_format or not ((rows[FILLER] | rows[DAMAGED]).all() or _in_cells(opening)):
+            roles: columns.Roles = {role: (role,) for role in known.columns}
+            return Layout(name, known.name, known, roles, opening.logged, known.columns, log=True)
+    return None
+
+
+def _in_cells(opening: Opening) -> bool:
+    """Whether the lines are a table's rows, which hold the raw line beside its fields."""
+    header = columns.named_roles(re.split("[,;|\t]", opening.lines[0][:10_000])).keys()
+    return "time" in header and bool(header & {"page", "request"})
 
 
 def custom_format(text: str) -> LogFormat:

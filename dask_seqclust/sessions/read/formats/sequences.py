@@ -1,4 +1,4 @@
-"""Sessions that are ready: one a line (plain, MSNBC's, SPMF's), or saved by `sessions read`."""
+"""Text with a session a line (plain, MSNBC's, SPMF's)."""
 
 import ast
 import re
@@ -8,16 +8,15 @@ from dataclasses import dataclass, field, replace
 import polars as pl
 
 from dask_seqclust.files import nested
-from dask_seqclust.files.chunks import Chunk
+from dask_seqclust.files.chunks import Chunk, Cutting
 from dask_seqclust.files.delimited import split_cells
-from dask_seqclust.files.spreadsheet import unguarded
-from dask_seqclust.files.tables import DAMAGED, FILLER, LINE, Delimited
+from dask_seqclust.files.tables import FILLER, LINE
 from dask_seqclust.files.text import normalized
-from dask_seqclust.sessions.read.account import NO_REQUEST, Ledger
+from dask_seqclust.sessions.read.account import Ledger
 from dask_seqclust.sessions.read.batches import SessionBatch
-from dask_seqclust.sessions.read.distinct import per_distinct
-from dask_seqclust.sessions.read.fields.times import outside_period, parse_times
-from dask_seqclust.sessions.read.layout import KEPT, Layout
+from dask_seqclust.sessions.read.fields.columns import NoRowsError
+from dask_seqclust.sessions.read.formats.opening import TIMED, Opening, UnknownFormatError
+from dask_seqclust.sessions.read.layout import Layout
 from dask_seqclust.sessions.read.options import Options
 
 # "#/cart" and "%C3%85land" are pages.
@@ -84,10 +83,28 @@ class Sequences:
         return pages.list.eval(item.str.strip_chars()).list.filter(item != "")
 
 
-def read_sequences(layout: Layout, options: Options, chunk: Chunk) -> tuple[SessionBatch, Ledger]:
+def recognise(opening: Opening) -> Layout:
+    """Any text splits into words, so what is plainly something else is refused."""
+    name, options, cutting = opening.name, opening.options, Cutting(opening.encoding)
+    lines = cutting.lines(opening.head, name)
+    filled = lines.filter(lines.str.contains(r"\S"))
+    timed = 2 * int(filled.str.contains(TIMED).sum()) > len(filled)
+    markup = filled.head(1).str.contains(r"(?i)^\s*(<\?xml|<!doctype|<html|\{\s*$|\[\s*[\[{]?\s*$)")
+    if options.format != "sequences" and (timed or markup.any() or options.format == "log"):
+        raise UnknownFormatError(
+            f"{name}: is no log or table that is known; describe a log with --log-format, "
+            "give a table a header row, or pass --format=sequences"
+        )
+    if lines.str.contains(NO_SESSION).all():
+        raise NoRowsError(f"{name}: has only blank lines and comments")
+    shape = Sequences.sniff(lines)
+    format = "SPMF sequences" if shape.separator == "spmf" else "a session a line"
+    return Layout(name, format, shape, cutting=cutting, ready=_read_sequences)
+
+
+def _read_sequences(layout: Layout, options: Options, chunk: Chunk) -> tuple[SessionBatch, Ledger]:
     assert isinstance(layout.shape, Sequences)
     rows, ledger = layout.rows(chunk)
-    rows = ledger.drop(rows, NO_REQUEST, pl.col(FILLER))
     # Lines repeat a lot, so each is split once.
     distinct = rows["text"].unique()
     pages = layout.shape.pages(normalized(distinct))
@@ -97,39 +114,8 @@ def read_sequences(layout: Layout, options: Options, chunk: Chunk) -> tuple[Sess
     rows = ledger.reject(rows, "no list of pages", pl.col("length").is_null())
     rows = ledger.drop(rows, "no page", pl.col("length") == 0)
     used = lengths.fill_null(0) > 0
-    batch = _batch(pages.filter(used), pl.DataFrame())
+    batch = SessionBatch.of_lists(pages.filter(used), pl.DataFrame())
     return replace(batch, rows=batch.rows[(used.cum_sum() - 1).gather(rows["place"])]), ledger
-
-
-def read_saved(layout: Layout, options: Options, chunk: Chunk) -> tuple[SessionBatch, Ledger]:
-    rows, ledger = layout.rows(chunk)
-    rows = ledger.drop(rows, NO_REQUEST, pl.col(FILLER))
-    if isinstance(layout.shape, Delimited):
-        rows = rows.with_columns(unguarded(pl.col(pl.String)))
-    if rows["pages"].dtype == pl.String:
-        rows = rows.with_columns(per_distinct(rows["pages"], _split_cell))
-    rows = ledger.reject(rows, "no list of pages", pl.col(DAMAGED))
-    rows = rows.with_columns(pl.col("pages").list.drop_nulls())
-    rows = ledger.drop(rows, "no page", pl.col("pages").list.len().fill_null(0) == 0)
-    if "start" in rows.columns:
-        start = parse_times(rows["start"], options.date_order == "day-first", options.timezone)
-        rows = rows.with_columns(start=start["time"])
-        rows = ledger.drop(rows, "outside the period", outside_period(pl.col("start"), options))
-    if "duration" in rows.columns:
-        rows = rows.with_columns(
-            pl.col("duration").str.replace(",", ".").cast(pl.Float64, strict=False)
-        )
-    known = [*(role for role in layout.roles if role != "pages"), *(KEPT + k for k in layout.kept)]
-    return _batch(rows["pages"], rows.select(LINE, *known)), ledger
-
-
-def _batch(pages: pl.Series, table: pl.DataFrame) -> SessionBatch:
-    return SessionBatch.of(pages.explode(), pages.list.len(), table)
-
-
-def _split_cell(cells: pl.Series) -> pl.DataFrame:
-    shape = Sequences.sniff(cells.drop_nulls())
-    return shape.pages(cells.fill_null("")).to_frame("pages")
 
 
 def _json_lists(lines: pl.Series) -> pl.Series:

@@ -1,27 +1,20 @@
 """W3C extended logs (IIS, CloudFront), whose `#Fields` lines may change the columns midway."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import polars as pl
 
+from dask_seqclust.errors import InputError
 from dask_seqclust.files.delimited import split_cells
 from dask_seqclust.files.tables import DAMAGED, FILLER, LINE
 from dask_seqclust.sessions.read.fields.columns import named_roles
+from dask_seqclust.sessions.read.formats.opening import Opening
+from dask_seqclust.sessions.read.layout import Layout
 
 HEADING = "#Fields:"
-ROLES = (
-    "date",
-    "time",
-    "client",
-    "forwarded",
-    "agent",
-    "host",
-    "page",
-    "query",
-    "method",
-    "status",
-)
+_WHEN_AND_WHO = ("date", "time", "client", "forwarded", "agent")
+ROLES = (*_WHEN_AND_WHO, "host", "page", "query", "method", "status")
 
 
 @dataclass(frozen=True)
@@ -40,6 +33,20 @@ class W3C:
         rows = pl.concat(parts, how="diagonal").sort(LINE)
         absent = {*ROLES, *(names or ())} - {*rows.columns}
         return rows.with_columns(pl.lit(None, pl.String).alias(name) for name in absent)
+
+
+def recognise(opening: Opening) -> Layout | None:
+    name, options = opening.name, opening.options
+    headings = opening.lines.filter(opening.lines.str.starts_with(HEADING))
+    if headings.is_empty() or options.log_format or options.format not in ("auto", "log"):
+        return None
+    fields = fields_of(headings[0])
+    for needed in ("time", "client", "page"):
+        if needed not in named_roles(fields):
+            raise InputError(f"{name}: its #Fields line has none for the {needed}; log that field")
+    cutting = replace(opening.logged, heading=HEADING.encode())
+    roles = {role: (role,) for role in ROLES}
+    return Layout(name, "W3C extended log", W3C(), roles, cutting, fields, log=True, timezone="UTC")
 
 
 def fields_of(heading: str) -> list[str]:

@@ -159,7 +159,7 @@ def test_learned_rules_hold_no_secret(read):
 
 
 @pytest.mark.parametrize(
-    "damage", [{"version": 99}, {"id_parents": 3}, {"options": None}, {"x": 1}]
+    "damage", [{"version": 99}, {"id_parents": 3}, {"options": None}, {"routes": {"/": [1]}}]
 )
 def test_damaged_rules_are_refused(read, damage):
     with pytest.raises(InputError, match="damaged"):
