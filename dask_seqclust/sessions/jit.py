@@ -47,7 +47,7 @@ class Kernel:
         with contextlib.suppress(RuntimeError):  # raised when no folder is writable
             self._compiled.enable_caching()
             self._folder = Path(self._compiled.stats.cache_path)
-        self._ready: set[tuple[object, ...]] = set()
+        self._ready: set[object] = set()
 
     @property
     def is_cached(self) -> bool:
@@ -57,27 +57,30 @@ class Kernel:
         # Arrays that crossed the network are read-only. Passing every input so keeps Numba from
         # compiling each mixture anew.
         args = tuple(map(_frozen, args, self._inputs))
-        kinds = tuple(getattr(arg, "dtype", type(arg)) for arg in args)
-        if kinds not in self._ready:
+        if (kinds := _kind(args)) not in self._ready:
             with self._turn():
                 self._compiled.compile(tuple(map(numba.typeof, args)))
             self._ready.add(kinds)
         return self._compiled(*args)
 
-    def _turn(self) -> contextlib.AbstractContextManager[object]:
+    def _turn(self) -> Any:
         """Workers on one machine wait for the first of them, then load what it compiled."""
         if self._folder is None:
             return contextlib.nullcontext()
-        lock: contextlib.AbstractContextManager[object]
-        lock = locket.lock_file(str(self._folder / f"{self._name}.lock"))
-        return lock
+        return locket.lock_file(str(self._folder / f"{self._name}.lock"))
 
 
 def _frozen(arg: Any, is_input: bool) -> Any:
+    if is_input and hasattr(arg, "_make"):  # a named tuple
+        return arg._make(_frozen(part, True) for part in arg)
     if is_input and isinstance(arg, np.ndarray):
         arg = np.ascontiguousarray(arg).view()
         arg.flags.writeable = False
     return arg
+
+
+def _kind(arg: Any) -> object:
+    return tuple(map(_kind, arg)) if isinstance(arg, tuple) else getattr(arg, "dtype", type(arg))
 
 
 def kernel(*writes: str) -> Callable[[Callable[..., Any]], Kernel]:

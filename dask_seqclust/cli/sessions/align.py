@@ -18,8 +18,7 @@ def align(a: str, b: str, scoring: dict[str, Any]) -> None:
 
     A and B are pages separated by spaces or commas: "/ /shop /cart" /,/cart
     """
-    from dask_seqclust.sessions.align.explain import explain
     from dask_seqclust.sessions.align.measures import Measure
 
-    explanation = explain(split_pages(a), split_pages(b), Measure.from_options(**scoring))
+    explanation = Measure.from_options(**scoring).explain(split_pages(a), split_pages(b))
     click.echo(explanation.describe(shutil.get_terminal_size().columns))

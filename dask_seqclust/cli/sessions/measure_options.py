@@ -6,13 +6,15 @@ from typing import Any
 
 import click
 
-METRICS = ("sabdm", "nw", "sam", "lcs", "levenshtein")
+from dask_seqclust.sessions.align.metrics import DEFAULT_METRIC, METRICS
 
 
 def measure_options(command: Callable[..., None]) -> Callable[..., None]:
     """Add the options, and pass them as `scoring`, a dict of keywords for the library."""
 
-    @click.option("--metric", type=click.Choice(METRICS, case_sensitive=False), default="sabdm")
+    @click.option(
+        "--metric", type=click.Choice(METRICS, case_sensitive=False), default=DEFAULT_METRIC
+    )
     @click.option("--match-score", type=float, default=2, help="SABDM's score for equal pages.")
     @click.option(
         "--mismatch-score", type=float, default=-1, help="SABDM's score for unequal pages."

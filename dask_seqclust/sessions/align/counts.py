@@ -1,9 +1,10 @@
 """Matrices of counts, and the distances that follow from them.
 
-Every measure gives a pair a whole number no larger than its shorter session. That is what is
-stored and moved: it is a quarter or an eighth the size of a distance.
+Most measures give a pair a whole number no larger than its shorter session, which is a quarter or
+an eighth the size of a distance. One with real costs stores the distance in the count's place.
 """
 
+from enum import IntEnum
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,9 +13,17 @@ from numpy.typing import NDArray
 from dask_seqclust.sessions.align.vectors import transpose_16_by_16
 from dask_seqclust.sessions.jit import inner, kernel
 
-Counts = NDArray[Any]  # uint8, or uint32 where both sessions can be over 255 pages long
+Counts = NDArray[Any]  # uint8, or uint32 where both sessions can be over 255 pages long; or float32
 Distances = NDArray[np.float32]
-Space = NDArray[np.uint8]
+Space = NDArray[np.uint8]  # to reuse in a hot loop, where fresh memory costs more than filling it
+
+
+class Conversion(IntEnum):
+    """How what a measure stores turns into a distance."""
+
+    SHARE = 0  # (longer length - count) / longer length
+    REST = 1  # m + n - 2 * count
+    NONE = 2  # it is the distance, as a float32
 
 
 class Table(NamedTuple):
@@ -23,22 +32,21 @@ class Table(NamedTuple):
     counts: Counts
     lengths: Distances
     column_lengths: Distances
-    normalised: bool
+    conversion: int
 
     @classmethod
-    def of(cls, counts: Counts, lengths: Any, column_lengths: Any, normalised: bool) -> "Table":
-        return cls(
-            counts, lengths.astype(np.float32), column_lengths.astype(np.float32), normalised
-        )
+    def of(cls, counts: Counts, lengths: Any, column_lengths: Any, conversion: int) -> "Table":
+        lengths, column_lengths = lengths.astype(np.float32), column_lengths.astype(np.float32)
+        return cls(counts, lengths, column_lengths, int(conversion))  # Numba is slow to type enums
 
     def distances(self) -> Distances:
         out = np.empty(self.counts.shape, np.float32)
-        _fill_distances(*self, out)
+        _fill_distances(self, out)
         return out
 
     def columns(self, columns: Any) -> "Table":
         counts = self.counts.take(columns, axis=1)
-        return Table(counts, self.lengths, self.column_lengths[columns], self.normalised)
+        return self._replace(counts=counts, column_lengths=self.column_lengths[columns])
 
     def among(self, sessions: Any) -> "Table":
         """Some rows of a square table, and the same columns."""
@@ -46,14 +54,9 @@ class Table(NamedTuple):
         return rows.columns(sessions)
 
 
-def shaped(shape: tuple[int, ...], dtype: Any, space: Space | None) -> Counts:
-    """An empty array. In a hot loop, fresh memory costs more than filling it, so pass `space`."""
-    return np.ndarray(shape, dtype, space)
-
-
 def transposed(counts: Counts, space: Space | None = None) -> Counts:
     """A contiguous transpose. NumPy's takes longer than aligning the sessions did."""
-    out = shaped(counts.shape[::-1], counts.dtype, space)
+    out: Counts = np.ndarray(counts.shape[::-1], counts.dtype, space)
     if counts.dtype == np.uint8 and min(counts.shape) >= 16:
         _transpose(counts, out)
     else:
@@ -74,25 +77,22 @@ def _transpose(counts: Counts, out: Counts) -> None:
 
 
 @inner
-def distance_of(count: int, length: np.float32, other: np.float32, normalised: bool) -> np.float32:
+def distance_of(count: Any, length: np.float32, other: np.float32, conversion: int) -> np.float32:
     """Whole numbers are divided once, so equal fractions stay equal."""
     shared, longer = np.float32(count), other if other > length else length
-    if normalised:
+    if conversion == Conversion.SHARE:
         return (longer - shared) / (longer if longer > 1 else np.float32(1))
-    return length + other - shared - shared
+    return length + other - shared - shared if conversion == Conversion.REST else shared
 
 
 @inner
-def row_distances(
-    counts: Counts, length: np.float32, lengths: Distances, normalised: bool, out: Distances
-) -> None:
+def row_distances(table: Table, row: int, out: Distances) -> None:
+    counts, length = table.counts[row], table.lengths[row]
     for at in range(len(counts)):
-        out[at] = distance_of(counts[at], length, lengths[at], normalised)
+        out[at] = distance_of(counts[at], length, table.column_lengths[at], table.conversion)
 
 
 @kernel("out")
-def _fill_distances(
-    counts: Counts, lengths: Distances, column_lengths: Distances, normalised: bool, out: Distances
-) -> None:
-    for row in range(len(counts)):
-        row_distances(counts[row], lengths[row], column_lengths, normalised, out[row])
+def _fill_distances(table: Table, out: Distances) -> None:
+    for row in range(len(out)):
+        row_distances(table, row, out[row])

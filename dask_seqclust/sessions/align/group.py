@@ -13,6 +13,8 @@ from numpy.typing import NDArray
 from dask_seqclust.sessions.align import vectors as v
 from dask_seqclust.sessions.jit import called, inner
 
+Codes = NDArray[np.int32]
+Planes = NDArray[np.uint8]  # a row for each byte of the counts
 LANES = v.BYTES
 ABSENT = 0  # the place of the masks of all zeros, for a page that no lane holds
 _UNMADE = -1
@@ -70,11 +72,8 @@ def fill_group(group: Group, codes: NDArray[np.int32], offsets: NDArray[np.int64
             page = codes[offsets[lane] + column]
             group.pages[column * LANES + lane] = page
             group.places[page] = _UNMADE
-    group.state[0], group.state[1], group.state[2] = (
-        slot,
-        (len(group.masks) - _OVERRUN) // slot - 1,
-        0,
-    )
+    slots = (len(group.masks) - _OVERRUN) // slot - 1
+    group.state[0], group.state[1], group.state[2] = slot, slots, 0
 
 
 @inner
@@ -104,7 +103,7 @@ def _make_masks(group: Group, page: int) -> int:
 
 
 @inner
-def write_counts(counts: Any, wanted: int, out: NDArray[np.uint8], at: int) -> None:
+def write_counts(counts: Any, wanted: int, out: Planes, at: int) -> None:
     """Write the first `wanted` lanes: the lowest bytes to `out[0]`, the next to `out[1]`."""
     for plane in range(min(len(out), LANES // v.lane_count(counts))):
         part = v.shift_right(counts, v.full(counts, 8 * plane))

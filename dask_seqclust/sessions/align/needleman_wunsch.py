@@ -1,12 +1,10 @@
 """The most matches among the best global alignments of one session with each of a group."""
 
+from math import frexp
 from typing import Any, NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
 from dask_seqclust.sessions.align import vectors as v
-from dask_seqclust.sessions.align.group import LANES, Group, masks_of, write_counts
+from dask_seqclust.sessions.align.group import LANES, Codes, Group, Planes, masks_of, write_counts
 from dask_seqclust.sessions.jit import inner
 
 
@@ -22,16 +20,10 @@ class GlobalScores(NamedTuple):
 
 @inner
 def _count(
-    zero: Any,
-    session: NDArray[np.int32],
-    group: Group,
-    lanes: int,
-    scores: GlobalScores,
-    bits: int,
-    out: NDArray[np.uint8],
-    at: int,
+    zero: Any, session: Codes, group: Group, lanes: int, scores: GlobalScores, out: Planes, at: int
 ) -> None:
-    """A cell holds its score above `bits` bits of matches."""
+    """A cell holds its score above enough bits for its matches."""
+    bits = frexp(float(group.lengths[lanes - 1]))[1]
     step = v.full(zero, scores.mismatch << bits)
     gain = v.full(zero, ((scores.match - scores.mismatch) << bits) + 1)
     cells, width = group.cells, v.lane_count(zero)
@@ -59,21 +51,14 @@ def _count(
 
 @inner
 def count_global(
-    session: NDArray[np.int32],
-    group: Group,
-    lanes: int,
-    scores: GlobalScores,
-    out: NDArray[np.uint8],
-    at: int,
+    session: Codes, group: Group, lanes: int, scores: GlobalScores, out: Planes, at: int
 ) -> None:
     """Write the counts against the group's first `lanes` sessions to `out`."""
-    columns, bits = group.lengths[lanes - 1], 1
-    while columns >> bits:
-        bits += 1
-    ceiling = (scores.match * max(columns, 1) + 1) << bits
+    columns = max(group.lengths[lanes - 1], 1)
+    ceiling = (scores.match * columns + 1) << frexp(float(columns))[1]
     if ceiling <= 1 << 16:
-        _count(v.zeros16(0), session, group, lanes, scores, bits, out, at)
+        _count(v.zeros16(0), session, group, lanes, scores, out, at)
     elif ceiling <= 1 << 32:
-        _count(v.zeros32(0), session, group, lanes, scores, bits, out, at)
+        _count(v.zeros32(0), session, group, lanes, scores, out, at)
     else:
-        _count(v.zeros64(0), session, group, lanes, scores, bits, out, at)
+        _count(v.zeros64(0), session, group, lanes, scores, out, at)

@@ -3,10 +3,9 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from dask_seqclust.sessions.align.counts import Counts, transposed
-from dask_seqclust.sessions.align.group import LANES, Group, empty_group, fill_group
+from dask_seqclust.sessions.align.group import LANES, Codes, Group, Planes, empty_group, fill_group
 from dask_seqclust.sessions.align.needleman_wunsch import GlobalScores, count_global
 from dask_seqclust.sessions.align.sabdm import LocalScores, count_sabdm
 from dask_seqclust.sessions.jit import kernel
@@ -58,19 +57,19 @@ def _with_shorter(rows: Ragged, lanes: Ragged, reach: Indices, scores: Alignment
     return counts.reshape(len(rows), len(lanes))  # type: ignore[no-any-return]
 
 
-@kernel("out")
+@kernel("group", "out")
 def align_groups(
-    codes: NDArray[np.int32],
+    codes: Codes,
     offsets: Indices,
     reach: Indices,
-    lane_codes: NDArray[np.int32],
+    lane_codes: Codes,
     lane_offsets: Indices,
     width: int,
     group: Group,
     local: LocalScores | None,
     same_penalty: bool | None,
     whole: GlobalScores | None,
-    out: NDArray[np.uint8],
+    out: Planes,
 ) -> None:
     """Numba drops the branches on an argument that is None, and compiles only what is used."""
     for start in range(0, len(lane_offsets) - 1, LANES):

@@ -10,14 +10,17 @@ Each pass takes the narrowest lanes that its values are known to fit.
 
 from typing import Any, NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
 from dask_seqclust.sessions.align import vectors as v
-from dask_seqclust.sessions.align.group import ABSENT, LANES, Group, masks_of, write_counts
+from dask_seqclust.sessions.align.group import (
+    ABSENT,
+    LANES,
+    Codes,
+    Group,
+    Planes,
+    masks_of,
+    write_counts,
+)
 from dask_seqclust.sessions.jit import inner
-
-Codes = NDArray[np.int32]
 
 
 class LocalScores(NamedTuple):
@@ -37,6 +40,16 @@ class _Moves(NamedTuple):
     gap: Any
     alive: Any  # the least value whose score is above 0
     at_best: Any  # the least value whose score is the lane's best
+
+
+class _Pairs(NamedTuple):
+    """One session, from its `first_row` on, against the first `lanes` sessions of a group."""
+
+    session: Codes
+    first_row: int
+    group: Group
+    lanes: int
+    scores: LocalScores
 
 
 class _Row(NamedTuple):
@@ -99,18 +112,10 @@ def _fill_row(
 
 
 @inner
-def _align(
-    zero: Any,
-    session: Codes,
-    first_row: int,
-    group: Group,
-    lane: int,
-    columns: int,
-    scores: LocalScores,
-    same_penalty: Any,
-    radix: Any,
-) -> Any:
+def _align(zero: Any, pairs: _Pairs, lane: int, same_penalty: Any, radix: Any) -> Any:
     """One vector of lanes, from `lane` on: `best` if `radix` is None, and otherwise the counts."""
+    session, first_row, group, lanes, scores = pairs
+    columns = group.lengths[min(lanes, lane + v.lane_count(zero)) - 1]
     unit, tally, alive, at_best = 1, 0, zero, zero
     if radix is not None:
         unit, tally, alive = radix, 1, v.full(zero, radix)
@@ -135,33 +140,15 @@ def _align(
 
 
 @inner
-def _count(
-    zero: Any,
-    session: Codes,
-    first_row: int,
-    group: Group,
-    lanes: int,
-    scores: LocalScores,
-    same_penalty: Any,
-    radix: int,
-    out: NDArray[np.uint8],
-    at: int,
-) -> None:
-    for lane in range(0, lanes, v.lane_count(zero)):
-        columns = group.lengths[min(lanes, lane + v.lane_count(zero)) - 1]
-        counts = _align(zero, session, first_row, group, lane, columns, scores, same_penalty, radix)
-        write_counts(counts, lanes - lane, out, at + lane)
+def _count(zero: Any, pairs: _Pairs, same_penalty: Any, radix: int, out: Planes, at: int) -> None:
+    for lane in range(0, pairs.lanes, v.lane_count(zero)):
+        counts = _align(zero, pairs, lane, same_penalty, radix)
+        write_counts(counts, pairs.lanes - lane, out, at + lane)
 
 
 @inner
 def count_sabdm(
-    session: Codes,
-    group: Group,
-    lanes: int,
-    scores: LocalScores,
-    same_penalty: Any,
-    out: NDArray[np.uint8],
-    at: int,
+    session: Codes, group: Group, lanes: int, scores: LocalScores, same: Any, out: Planes, at: int
 ) -> None:
     """Write the counts against the group's first `lanes` sessions to `out`, which holds zeros."""
     # Rows before the first page that any lane holds, or after the last, change nothing.
@@ -174,12 +161,12 @@ def count_sabdm(
         stop = stop if place == ABSENT else row + 1
     if stop == 0:
         return
-    session, columns = session[:stop], group.lengths[lanes - 1]
+    pairs, columns = _Pairs(session[:stop], first, group, lanes, scores), group.lengths[lanes - 1]
 
     # A cell gains at most `headroom` on its neighbour, so a lane that wrapped around has held a
     # score within `headroom` of its ceiling, and `best` shows it.
     headroom = scores.match + max(scores.mismatch, scores.gap)
-    best = _align(narrow, session, first, group, 0, columns, scores, same_penalty, None)
+    best = _align(narrow, pairs, 0, same, None)
     highest, most_shared = v.largest(best), v.largest(shared)
     if most_shared == 1 and headroom <= 0xFF:  # usual on a site of many pages
         write_counts(v.minimum(best, one), lanes, out, at)
@@ -188,8 +175,7 @@ def count_sabdm(
     if highest + headroom > 0xFF:
         wide, highest = v.zeros32(0), 0
         for lane in range(0, lanes, v.lane_count(wide)):
-            width = group.lengths[min(lanes, lane + v.lane_count(wide)) - 1]
-            scored = _align(wide, session, first, group, lane, width, scores, same_penalty, None)
+            scored = _align(wide, pairs, lane, same, None)
             v.store_lanes(scored, group.best, lane)
             highest = max(highest, v.largest(scored))
 
@@ -197,10 +183,10 @@ def count_sabdm(
     radix = 1 + (columns if most_shared == 0xFF else min(columns, most_shared))
     ceiling = (max(highest, scores.match) + max(scores.mismatch, scores.gap) + 1) * radix
     if ceiling <= 1 << 8:  # wider lanes spare their top bit, for `replace_below`
-        _count(narrow, session, first, group, lanes, scores, same_penalty, radix, out, at)
+        _count(narrow, pairs, same, radix, out, at)
     elif ceiling <= 1 << 15:
-        _count(v.zeros16(0), session, first, group, lanes, scores, same_penalty, radix, out, at)
+        _count(v.zeros16(0), pairs, same, radix, out, at)
     elif ceiling <= 1 << 31:
-        _count(v.zeros32(0), session, first, group, lanes, scores, same_penalty, radix, out, at)
+        _count(v.zeros32(0), pairs, same, radix, out, at)
     else:
-        _count(v.zeros64(0), session, first, group, lanes, scores, same_penalty, radix, out, at)
+        _count(v.zeros64(0), pairs, same, radix, out, at)

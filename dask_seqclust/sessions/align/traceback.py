@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 # A position in each session, or None where that session has a gap.
 Column = tuple[int | None, int | None]
+_Steps = tuple[int, int, int]  # the scores of a match, a mismatch and a gap
 
 
 class _Cell(NamedTuple):
@@ -17,17 +18,15 @@ class _Cell(NamedTuple):
     source: "_Cell | None"
 
 
-def global_alignment(
-    a: Sequence[str], b: Sequence[str], match: int, mismatch: int, gap: int
-) -> list[Column]:
+def global_alignment(a: Sequence[str], b: Sequence[str], scores: _Steps) -> list[Column]:
     """Of the alignments with the best score, one with the most matches."""
-    row = [_Cell(0, 0, 0, 0, None)]
+    row, gap = [_Cell(0, 0, 0, 0, None)], scores[2]
     for j in range(1, len(b) + 1):
         row.append(_Cell(j * gap, 0, 0, j, row[-1]))
     for i, page in enumerate(a, 1):
         above, row = row, [_Cell(i * gap, 0, i, 0, row[0])]
         for j, other in enumerate(b, 1):
-            row.append(_step(above, row, j, page == other, match, mismatch, gap))
+            row.append(_step(above, row, j, page == other, scores))
     columns, cell = [], row[-1]
     while cell.source:
         columns.append(_column(cell.source, cell))
@@ -39,9 +38,9 @@ def local_alignments(
     a: Sequence[str], b: Sequence[str], match: int, mismatch: int, gap: int, border: int
 ) -> list[list[Column]]:
     """SABDM's chain of best alignments with the most matches. Penalties are positive here."""
-    scores = match, -mismatch, -gap, -border
-    best, _ = _fill(a, b, *scores, best=None)
-    _, cell = _fill(a, b, *scores, best=best)
+    scores = match, -mismatch, -gap
+    best, _ = _fill(a, b, scores, -border, best=None)
+    _, cell = _fill(a, b, scores, -border, best=best)
     alignments = []
     while cell:
         columns = []
@@ -54,13 +53,7 @@ def local_alignments(
 
 
 def _fill(
-    a: Sequence[str],
-    b: Sequence[str],
-    match: int,
-    mismatch: int,
-    gap: int,
-    border: int,
-    best: int | None,
+    a: Sequence[str], b: Sequence[str], scores: _Steps, border: int, best: int | None
 ) -> tuple[int, _Cell | None]:
     """The highest score, and the end of the best chain of alignments that score `best`."""
     row = [_Cell(j * border, 0, 0, j, None) for j in range(len(b) + 1)]
@@ -69,7 +62,7 @@ def _fill(
     for i, page in enumerate(a, 1):
         above, row = row, [_Cell(i * border, 0, i, 0, None)]
         for j, other in enumerate(b, 1):
-            cell = _step(above, row, j, page == other, match, mismatch, gap)
+            cell = _step(above, row, j, page == other, scores)
             ending = cell if 0 < cell.score == best else None
             chain = chains[j] = max(chains[j], chains[j - 1], ending, key=_matches)
             row.append(cell if cell.score > 0 else _Cell(0, _matches(chain), i, j, chain))
@@ -77,9 +70,8 @@ def _fill(
     return highest, chains[-1]
 
 
-def _step(
-    above: list[_Cell], row: list[_Cell], j: int, same: bool, match: int, mismatch: int, gap: int
-) -> _Cell:
+def _step(above: list[_Cell], row: list[_Cell], j: int, same: bool, scores: _Steps) -> _Cell:
+    match, mismatch, gap = scores
     source = above[j - 1]
     reached = source.score + (match if same else mismatch), source.matches + same
     for side in row[-1], above[j]:

@@ -12,11 +12,10 @@ from dask.task_spec import DataNode, List, Task, TaskRef
 from numpy.typing import NDArray
 
 from dask_seqclust.runtime.tasks import TaskGroup
-from dask_seqclust.sessions.align.counts import Counts, Distances, row_distances, transposed
+from dask_seqclust.sessions.align.counts import Counts, Distances, Table, row_distances, transposed
 from dask_seqclust.sessions.jit import kernel
 from dask_seqclust.sessions.matrix.block import Block
-from dask_seqclust.sessions.matrix.build import Pair
-from dask_seqclust.sessions.matrix.layout import Tiling
+from dask_seqclust.sessions.matrix.layout import Pair, Tiling
 from dask_seqclust.sessions.ragged import Indices
 
 _CHUNK_ENTRIES = 2**25  # 128 MiB
@@ -57,7 +56,7 @@ def strip_tasks(layout: Tiling, blocks: Mapping[Pair, Delayed]) -> list[Delayed]
 
 
 def assemble(
-    layout: Tiling, strips: list[Delayed], rows: Indices, normalised: bool, streamed: bool
+    layout: Tiling, strips: list[Delayed], rows: Indices, conversion: int, streamed: bool
 ) -> da.Array:
     """Entry `(i, j)` is the distance between the distinct sessions `rows[i]` and `rows[j]`.
 
@@ -91,7 +90,7 @@ def assemble(
             ).tolist()
         ]
         for j, order in enumerate(columns):
-            add((chunk, i, j), _chunk, List(*parts), order, lengths, normalised)
+            add((chunk, i, j), _chunk, List(*parts), order, lengths, conversion)
     layers = HighLevelGraph.from_collections(chunk, graph, cast(Any, strips))
     chunks = tuple(tuple(np.diff(edges).tolist()) for edges in (tops, lefts))
     kind: Callable[..., da.Array] = _OneChunk if whole else da.Array
@@ -116,30 +115,20 @@ def _pick_rows(counts: Counts, start: int, wanted: Indices, lengths: Distances) 
 
 
 def _chunk(
-    parts: list[_Rows], columns: NDArray[np.uint32], lengths: Distances, normalised: bool
+    parts: list[_Rows], columns: NDArray[np.uint32], lengths: Distances, conversion: int
 ) -> Distances:
     out = np.empty((sum(len(part.targets) for part in parts), len(columns)), np.float32)
-    column_lengths = lengths[columns]
     for part in parts:
-        scratch = np.empty(len(columns), part.counts.dtype)
-        _spread(*part, columns, column_lengths, normalised, scratch, out)
+        scratch = np.empty((1, len(columns)), part.counts.dtype)
+        _spread(part, columns, Table.of(scratch, lengths[:1], lengths[columns], conversion), out)
     return out
 
 
-@kernel("scratch", "out")
-def _spread(
-    counts: Counts,
-    lengths: Distances,
-    sources: Indices,
-    targets: Indices,
-    columns: NDArray[np.uint32],
-    column_lengths: Distances,
-    normalised: bool,
-    scratch: Counts,
-    out: Distances,
-) -> None:
-    for at in range(len(targets)):
-        row = counts[sources[at]]
+@kernel("one_row", "out")
+def _spread(part: _Rows, columns: NDArray[np.uint32], one_row: Table, out: Distances) -> None:
+    for at, source in enumerate(part.sources):
+        row, picked = part.counts[source], one_row.counts[0]
+        one_row.lengths[0] = part.lengths[source]
         for column in range(len(columns)):
-            scratch[column] = row[columns[column]]
-        row_distances(scratch, lengths[sources[at]], column_lengths, normalised, out[targets[at]])
+            picked[column] = row[columns[column]]
+        row_distances(one_row, 0, out[part.targets[at]])

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from dask_seqclust.runtime.store import Store
-from dask_seqclust.sessions.align.counts import Counts, Space, shaped
+from dask_seqclust.sessions.align.counts import Counts, Space
 from dask_seqclust.sessions.align.measures import Measure
 from dask_seqclust.sessions.jit import kernel
-from dask_seqclust.sessions.matrix.layout import BYTE, HALF_BYTE
+from dask_seqclust.sessions.matrix.layout import HALF_BYTE, Pair, storage
 from dask_seqclust.sessions.ragged import Indices, Ragged
 
 FORMAT_VERSION = 1  # of the stored bytes, and of the counts' meaning
@@ -38,7 +38,7 @@ class Block:
         """A contiguous square of the counts, cut at the block's edges. `top` is even."""
         height, step = min(size, self.height - top), 2 if self.packed else 1
         stored = self.data[top // step : (top + height + step - 1) // step, left : left + size]
-        counts = shaped((step * len(stored), stored.shape[1]), stored.dtype, space)
+        counts: Counts = np.ndarray((step * len(stored), stored.shape[1]), stored.dtype, space)
         if self.packed:
             _unpack(self.data, top // 2, left, counts)
         else:
@@ -67,12 +67,12 @@ def _unpack(data: Counts, top: int, left: int, counts: Counts) -> None:
 
 
 def align_block(
-    shorter: Ragged, longer: Ragged | None, measure: Measure, store: Store | None
+    sessions: Ragged, first: Pair, second: Pair, measure: Measure, store: Store | None
 ) -> Block:
-    """The block of two strips, or of one with itself if `longer` is None."""
-    rows = shorter if longer is None else longer
-    longest = shorter.lengths[-1]
-    packed, dtype = bool(longest <= HALF_BYTE), np.uint8 if longest <= BYTE else np.uint32
+    """The block of two strips, each given by its start and stop."""
+    shorter = sessions.slice(*first)
+    rows = shorter if first == second else sessions.slice(*second)
+    dtype, packed = storage(shorter.lengths[-1], measure.conversion)
     name = _stored_name(shorter, rows, measure) if store else ""
     if store and (saved := store.load(name)) is not None:
         return Block(np.frombuffer(saved, dtype).reshape(-1, len(shorter)), len(rows), packed)
@@ -88,7 +88,7 @@ def align_block(
 
 def _stored_name(shorter: Ragged, longer: Ragged, measure: Measure) -> str:
     """A digest of all that the counts depend on, so a stale block is never found."""
-    facts = (FORMAT_VERSION, measure.name, tuple(measure.whole_scores), len(shorter), len(longer))
+    facts = (FORMAT_VERSION, measure.name, measure.metric.fingerprint, len(shorter), len(longer))
     digest = hashlib.sha256(repr(facts).encode())
     for array in (shorter.offsets, longer.offsets, shorter.codes, longer.codes):
         digest.update(array.data)

@@ -15,10 +15,8 @@ from dask_seqclust.runtime.tasks import TaskGroup, even_shares, keep
 from dask_seqclust.sessions.align.measures import Measure
 from dask_seqclust.sessions.align.pairs import align_groups
 from dask_seqclust.sessions.matrix.block import Block, align_block
-from dask_seqclust.sessions.matrix.layout import Tiling, alignment_cells
-from dask_seqclust.sessions.ragged import Ragged
+from dask_seqclust.sessions.matrix.layout import Pair, Tiling, alignment_cells
 
-Pair = tuple[int, int]
 Panel = dict[Pair, Block]
 
 
@@ -47,16 +45,9 @@ def block_tasks(
     """Dask queues tasks that all have the same input, and gives the next to whoever is free."""
     align, strips = TaskGroup("align-block"), layout.strips
     return {
-        (first, second): align.call(_align, sessions, strips[first], strips[second], measure, store)
-        for first, second in layout.blocks
+        (i, j): align.call(align_block, sessions, strips[i], strips[j], measure, store)
+        for i, j in layout.blocks
     }
-
-
-def _align(
-    sessions: Ragged, first: Pair, second: Pair, measure: Measure, store: Store | None
-) -> Block:
-    longer = None if first == second else sessions.slice(*second)
-    return align_block(sessions.slice(*first), longer, measure, store)
 
 
 def panel_tasks(layout: Tiling, blocks: Mapping[Pair, Delayed]) -> dict[Pair, Delayed]:

@@ -15,13 +15,18 @@ from dask_seqclust.sessions.matrix.build import block_tasks
 from dask_seqclust.sessions.matrix.layout import Tiling
 
 
-def distance(a: Iterable[Any], b: Iterable[Any], metric: str = "sabdm", **scores: Any) -> float:
-    """The distance between two sessions, each a list of pages.
-
-    `metric` is "sabdm", "nw", "sam", "lcs" or "levenshtein". `scores` are SABDM's `match`,
-    `mismatch`, `gap` and `border`.
-    """
-    measure, pair = Measure(metric, **scores), as_sessions([a, b])
+def distance(
+    a: Iterable[Any],
+    b: Iterable[Any],
+    metric: str = "sabdm",
+    *,
+    match: float = 2,
+    mismatch: float = -1,
+    gap: float = -1,
+    border: str = "paper",
+) -> float:
+    """The distance between two lists of pages. The options are `SessionKMedoids`'s."""
+    measure, pair = Measure(metric, match, mismatch, gap, border), as_sessions([a, b])
     first, second = (pair.distinct.slice(row, row + 1) for row in pair.rows)
     if len(pair.distinct) == 1:
         return 0.0
@@ -30,14 +35,20 @@ def distance(a: Iterable[Any], b: Iterable[Any], metric: str = "sabdm", **scores
 
 
 def pairwise_distances(
-    sessions: SessionsLike, metric: str = "sabdm", *, store: str | None = None, **scores: Any
+    sessions: SessionsLike,
+    metric: str = "sabdm",
+    *,
+    match: float = 2,
+    mismatch: float = -1,
+    gap: float = -1,
+    border: str = "paper",
+    store: str | None = None,
 ) -> da.Array:
     """The distance of every pair, as a lazy square float32 array in the order of `sessions`.
 
-    Equal sessions are aligned once. `metric` and `scores` are as for `distance`. `store` is a
-    folder or URL that keeps the aligned blocks for later runs.
+    Equal sessions are aligned once. The options are `SessionKMedoids`'s.
     """
-    measure, sessions = Measure(metric, **scores), as_sessions(sessions)
+    measure, sessions = Measure(metric, match, mismatch, gap, border), as_sessions(sessions)
     if not sessions:
         empty: da.Array = da.from_array(np.empty((0, 0), np.float32))
         return empty
@@ -48,9 +59,9 @@ def distance_matrix(
     sessions: Sessions, measure: Measure, store: str | None, streamed: bool = False
 ) -> da.Array:
     """If `streamed`, the pairs are aligned now, and chunks then come cheaply one by one."""
-    layout = Tiling.of(sessions.distinct.lengths)
+    layout = Tiling.of(sessions.distinct.lengths, measure.conversion)
     sent = TaskGroup("send-sessions").hold(sessions.distinct)
     strips = strip_tasks(layout, block_tasks(layout, sent, measure, open_store(store)))
     if streamed:
         strips = keep(strips, "Aligning")
-    return assemble(layout, strips, sessions.rows, measure.normalised, streamed)
+    return assemble(layout, strips, sessions.rows, int(measure.conversion), streamed)

@@ -50,7 +50,7 @@ def with_ids(sessions: Sessions, distinct: bool) -> Sessions:
 def write_distances(sessions: Sessions, path: Path, measure: Measure, store: str | None) -> Path:
     """Write the matrix to `path`, and `sessions.facts` beside it. Returns the table's path."""
     require_space(path, 4 * len(sessions) ** 2)
-    check_room(Tiling.of(sessions.distinct.lengths), "use fewer sessions", copies=4)
+    check_room(Tiling.of(sessions.distinct.lengths, measure.conversion), "use fewer sessions", 4)
     announce_compilation()
     matrix = distance_matrix(sessions, measure, store, streamed=True)
     (_write_npy if path.suffix.lower() == ".npy" else _write_zarr)(matrix, path)

@@ -5,8 +5,10 @@ from itertools import combinations_with_replacement, pairwise
 
 import numpy as np
 
+from dask_seqclust.sessions.align.counts import Conversion
 from dask_seqclust.sessions.ragged import Indices
 
+Pair = tuple[int, int]
 HALF_BYTE, BYTE = 0xF, 0xFF  # the longest sessions whose counts fit each
 # A round of swaps moves k prices a session and band, so large matrices have few, wide bands.
 _MOST_SINGLE_STRIP_BANDS, _WIDE_BANDS = 32, 20
@@ -25,22 +27,23 @@ class Tiling:
 
     lengths: Indices
     edges: list[int]
+    conversion: Conversion
 
     @classmethod
-    def of(cls, lengths: Indices) -> "Tiling":
+    def of(cls, lengths: Indices, conversion: Conversion = Conversion.SHARE) -> "Tiling":
         count, visits = len(lengths), int(lengths.sum())
         strips = round(max(1, count**0.5 / 24, visits**0.5 / 80, count / 10_000))
         cuts = even_cuts(lengths, strips)
         if strips > 1:  # a few long sessions must not widen the counts of a whole strip
             cuts.append(int(np.searchsorted(lengths, BYTE, "right")))
-        return cls(lengths, sorted({0, *cuts, count}))
+        return cls(lengths, sorted({0, *cuts, count}), conversion)
 
     @property
-    def strips(self) -> list[tuple[int, int]]:
+    def strips(self) -> list[Pair]:
         return list(pairwise(self.edges))
 
     @property
-    def blocks(self) -> list[tuple[int, int]]:
+    def blocks(self) -> list[Pair]:
         """The strips of each block of the upper triangle."""
         return list(combinations_with_replacement(range(len(self.edges) - 1), 2))
 
@@ -69,14 +72,19 @@ class Tiling:
 
     def stored_bytes(self, first: int, second: int) -> int:
         height, width = (self.edges[at + 1] - self.edges[at] for at in (second, first))
-        longest = self.lengths[self.edges[first + 1] - 1]
-        if longest <= HALF_BYTE:
-            return (height + 1) // 2 * width
-        return height * width * (1 if longest <= BYTE else 4)
+        dtype, packed = storage(self.lengths[self.edges[first + 1] - 1], self.conversion)
+        return ((height + 1) // 2 if packed else height) * width * np.dtype(dtype).itemsize
 
     @property
     def nbytes(self) -> int:
         return sum(self.stored_bytes(*block) for block in self.blocks)
+
+
+def storage(longest: int, conversion: Conversion) -> tuple[str, bool]:
+    """The type of a block whose shorter sessions are so long, and whether it packs two a byte."""
+    if conversion == Conversion.NONE:
+        return "float32", False
+    return "uint8" if longest <= BYTE else "uint32", bool(longest <= HALF_BYTE)
 
 
 def even_cuts(lengths: Indices, parts: int) -> list[int]:

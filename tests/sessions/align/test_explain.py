@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dask_seqclust.errors import InputError
-from dask_seqclust.sessions.align.explain import explain
-from dask_seqclust.sessions.align.measures import BORDERS, MEASURES, Measure
+from dask_seqclust.sessions.align.measures import MEASURES, Measure
+from dask_seqclust.sessions.align.metrics.local import BORDERS
 from dask_seqclust.sessions.ragged import Ragged
 
 sessions = st.lists(st.integers(0, 4), max_size=12)
@@ -22,8 +22,7 @@ measures = st.sampled_from([*map(Measure, MEASURES)]) | st.builds(
 @settings(max_examples=400)
 @given(sessions, sessions, measures)
 def test_it_agrees_with_the_kernel_and_shows_every_page_in_order(a, b, measure):
-    found, pair = explain(a, b, measure), [Ragged.from_lengths(x, [len(x)]) for x in (a, b)]
-    assert found.count == measure.counts(*pair)[0, 0]
+    found, pair = measure.explain(a, b), [Ragged.from_lengths(x, [len(x)]) for x in (a, b)]
     assert found.distance == pytest.approx(measure.distances(*pair)[0, 0])
     for side in zip(*chain(*found.alignments), strict=True):
         positions = [at for at in side if at is not None]
@@ -35,15 +34,15 @@ def test_it_agrees_with_the_kernel_and_shows_every_page_in_order(a, b, measure):
 
 
 def test_equally_good_alignments_are_chained():
-    found = explain([*"axxxb"], [*"ayyyb"], Measure())
-    assert found.alignments == (((0, 0),), ((4, 4),))
+    found = Measure().explain([*"axxxb"], [*"ayyyb"])
+    assert found.alignments == [[(0, 0)], [(4, 4)]]
     assert "2 equally good local alignments" in found.describe()
 
 
 def test_a_match_lost_to_the_border_is_explained():
-    assert "border" in explain([*"abcd"], [*"dx"], Measure()).describe()
+    assert "border" in Measure().explain([*"abcd"], [*"dx"]).describe()
 
 
 def test_sessions_too_long_to_show_are_refused():
     with pytest.raises(InputError, match="too long to show"):
-        explain(["a"] * 2000, ["a"] * 2000, Measure())
+        Measure().explain(["a"] * 2000, ["a"] * 2000)

@@ -6,7 +6,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dask_seqclust.cli.sessions.measure_options import METRICS
 from dask_seqclust.errors import InputError
 from dask_seqclust.sessions.align import group
 from dask_seqclust.sessions.align.counts import transposed
@@ -132,7 +131,8 @@ def test_pages_that_are_no_characters(page):
 
 
 def test_scores_count_by_their_proportions():
-    assert Measure(match=1, mismatch=-0.5, gap=-0.5).whole_scores == Measure().whole_scores
+    halved = Measure(match=1, mismatch=-0.5, gap=-0.5)
+    assert halved.metric.fingerprint == Measure().metric.fingerprint
 
 
 @pytest.mark.parametrize(
@@ -150,10 +150,6 @@ def test_scores_count_by_their_proportions():
 def test_bad_options(options):
     with pytest.raises(InputError):
         Measure(**options)
-
-
-def test_the_command_line_offers_every_measure():
-    assert tuple(MEASURES) == METRICS
 
 
 @pytest.mark.parametrize("shape", [(16, 16), (17, 130), (200, 31), (5, 40)])

@@ -59,7 +59,7 @@ def test_panels_of_several_blocks(poor_start, monkeypatch, few_sessions):
     monkeypatch.setattr(exact, "SAMPLED_START", 1000)
     monkeypatch.setattr(sampled, "FIRST", 10)
     edges = [0, 301, 900, 1111, 1400]
-    monkeypatch.setattr(layout.Tiling, "of", lambda n: layout.Tiling(n, [*edges, len(n)]))
+    monkeypatch.setattr(layout.Tiling, "of", lambda n, c: layout.Tiling(n, [*edges, len(n)], c))
     sessions = naive.random_sessions(0, 1900, pages=9, longest=20, shortest=3)
     assert_no_swap_helps(sc.SessionKMedoids(5, search="exact").fit(sessions), sessions)
 

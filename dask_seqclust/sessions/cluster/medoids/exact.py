@@ -25,8 +25,8 @@ from dask_seqclust.sessions.cluster.medoids.problem import Optimum, Problem
 from dask_seqclust.sessions.cluster.medoids.sampled import sampled_search
 from dask_seqclust.sessions.cluster.medoids.swaps import find_medoids
 from dask_seqclust.sessions.cluster.sampling import draw
-from dask_seqclust.sessions.matrix.build import Pair, Panel, compute_panels
-from dask_seqclust.sessions.matrix.layout import Tiling
+from dask_seqclust.sessions.matrix.build import Panel, compute_panels
+from dask_seqclust.sessions.matrix.layout import Pair, Tiling
 from dask_seqclust.sessions.ragged import Floats, Indices, Ragged
 
 _SHORT_LIST_PAIRS = 32_000_000

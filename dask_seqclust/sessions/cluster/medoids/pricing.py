@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dask_seqclust.sessions.align.counts import Counts, Distances, distance_of
+from dask_seqclust.sessions.align.counts import Counts, Distances, Table, distance_of
 from dask_seqclust.sessions.align.measures import Measure
 from dask_seqclust.sessions.cluster.medoids.swaps import Standing
 from dask_seqclust.sessions.jit import kernel
@@ -84,34 +84,21 @@ def price_counts(
     `counts` has a row for each point. `prices[-1, x]` is the change in loss from adding
     candidate `x`, and `prices[m, x]` that from then dropping medoid `m`.
     """
-    sums, lengths = np.empty(prices.shape, np.float32), lengths.astype(np.float32)
-    sides = points.lengths, lengths, measure.normalised
-    _price_counts(counts, *sides, points.weights, *points.standing, sums, prices)
+    table = Table.of(counts, points.lengths, lengths, measure.conversion)
+    _price_counts(table, points, np.zeros(prices.shape, np.float32), prices)
 
 
 @kernel("sums", "prices")
-def _price_counts(
-    counts: Counts,
-    lengths: Distances,
-    candidate_lengths: Distances,
-    normalised: bool,
-    weights: Floats,
-    nearest: NDArray[np.int32],
-    first: Distances,
-    second: Distances,
-    sums: NDArray[np.float32],
-    prices: Floats,
-) -> None:
+def _price_counts(table: Table, points: Points, sums: NDArray[np.float32], prices: Floats) -> None:
     """Single precision is twice as fast. `sums` is emptied often enough to stay within `_ERROR`."""
+    counts, lengths, candidate_lengths, conversion = table
+    _, weights, (nearest, first, second) = points
     for top in range(0, len(counts), TILE):
-        for medoid in range(len(sums)):
-            for column in range(sums.shape[1]):
-                sums[medoid, column] = 0
         for at in range(top, min(top + TILE, len(counts))):
             row, added, dropped = counts[at], sums[-1], sums[nearest[at]]
             length, weight, near, far = lengths[at], np.float32(weights[at]), first[at], second[at]
             for column in range(len(row)):
-                distance = distance_of(row[column], length, candidate_lengths[column], normalised)
+                distance = distance_of(row[column], length, candidate_lengths[column], conversion)
                 with_nearest = distance if distance < near else near
                 without = distance if distance < far else far
                 added[column] += weight * (with_nearest - near)
@@ -119,3 +106,4 @@ def _price_counts(
         for medoid in range(len(sums)):
             for column in range(sums.shape[1]):
                 prices[medoid, column] += sums[medoid, column]
+                sums[medoid, column] = 0

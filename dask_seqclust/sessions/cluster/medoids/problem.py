@@ -14,9 +14,8 @@ from dask_seqclust.sessions.align.counts import Table
 from dask_seqclust.sessions.align.measures import Measure
 from dask_seqclust.sessions.cluster.medoids.swaps import Standing, find_medoids
 from dask_seqclust.sessions.cluster.sampling import Draw
-from dask_seqclust.sessions.matrix.build import Pair
 from dask_seqclust.sessions.matrix.columns import Piece, aligned_pieces, joined, stored_pieces
-from dask_seqclust.sessions.matrix.layout import Tiling, even_cuts
+from dask_seqclust.sessions.matrix.layout import Pair, Tiling, even_cuts
 from dask_seqclust.sessions.ragged import Floats, Indices, Ragged
 
 _CELLS_A_TASK = 100_000_000  # some 10 ms: less is not worth a task
@@ -38,7 +37,7 @@ class Problem:
 
     @cached_property
     def layout(self) -> Tiling:
-        return Tiling.of(self.sessions.lengths)
+        return Tiling.of(self.sessions.lengths, self.measure.conversion)
 
     @cached_property
     def shared(self) -> Delayed:
@@ -117,7 +116,7 @@ def _swap_to_optimum(
     starts: list[Indices],
     kick: bool,
 ) -> Optimum:
-    table = Table.of(joined(parts, *map(len, lengths)), *lengths, measure.normalised)
+    table = Table.of(joined(parts, *map(len, lengths)), *lengths, measure.conversion)
 
     def reached(start: Indices, kick: bool) -> Optimum:
         medoids = np.sort(find_medoids(table, weights, k, start, kick))

@@ -100,11 +100,7 @@ def sampled_search(problem: Problem, k: int, rng: np.random.Generator) -> Indice
 
 
 def _screen(
-    problem: Problem,
-    candidates: Indices,
-    medoids: Indices,
-    sample: Draw,
-    size: int,
+    problem: Problem, candidates: Indices, medoids: Indices, sample: Draw, size: int
 ) -> Indices:
     """The `size` candidates that promise most on the sample."""
     if len(candidates) <= size:

@@ -7,12 +7,12 @@ apart, and after a swap only the points whose two nearest medoids changed are pr
 
 from collections.abc import Iterable
 from copy import deepcopy
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from dask_seqclust.sessions.align.counts import Counts, Distances, Table, row_distances
+from dask_seqclust.sessions.align.counts import Distances, Table, row_distances
 from dask_seqclust.sessions.align.vectors import prefetch
 from dask_seqclust.sessions.jit import inner, kernel
 from dask_seqclust.sessions.ragged import Floats, Indices
@@ -35,7 +35,7 @@ class Standing(NamedTuple):
         """From a row of distances for each point. The earlier medoid wins a tie."""
         points = len(to_medoids)
         standing = cls(np.empty(points, np.int32), *np.empty((2, points), np.float32))
-        _rank_all(to_medoids, *standing)
+        _rank_all(to_medoids, standing)
         return standing
 
     def slice(self, start: int, stop: int) -> "Standing":
@@ -43,11 +43,7 @@ class Standing(NamedTuple):
 
 
 def find_medoids(
-    table: Table,
-    weights: NDArray[np.number],
-    k: int,
-    start: Iterable[int] = (),
-    kick: bool = False,
+    table: Table, weights: NDArray[Any], k: int, start: Iterable[int] = (), kick: bool = False
 ) -> Indices:
     """`k` columns such that no swap for another lowers the weighted loss over the rows.
 
@@ -116,10 +112,8 @@ class _Search(NamedTuple):
         self.update(np.flatnonzero((np.minimum(old, new) <= self.standing.second) & (old != new)))
 
     def update(self, points: Indices) -> None:
-        state = self.to_medoids, *self.standing, self.prices
-        rerank(
-            *self.table, self.weights, points, *state, np.empty(self.prices.shape[1], np.float32)
-        )
+        row = np.empty(self.prices.shape[1], np.float32)
+        rerank(self.table, self.weights, points, self.to_medoids, self.standing, self.prices, row)
 
     def descend(self) -> None:
         while True:
@@ -154,40 +148,34 @@ def _reprice(
         prices[candidate] += weight * (np.float64(after) - np.float64(before))
 
 
-@kernel("nearest", "first", "second")
-def _rank_all(
-    to_medoids: Distances, nearest: NDArray[np.int32], first: Distances, second: Distances
-) -> None:
-    for point in range(len(to_medoids)):
-        nearest[point], first[point], second[point] = _rank(to_medoids[point])
+@kernel("standing")
+def _rank_all(to_medoids: Distances, standing: Standing) -> None:
+    for at in range(len(to_medoids)):
+        standing.nearest[at], standing.first[at], standing.second[at] = _rank(to_medoids[at])
 
 
-@kernel("nearest", "first", "second", "prices", "row")
+@kernel("standing", "prices", "row")
 def rerank(
-    counts: Counts,
-    lengths: Distances,
-    column_lengths: Distances,
-    normalised: bool,
+    table: Table,
     weights: Floats,
     points: Indices,
     to_medoids: Distances,
-    nearest: NDArray[np.int32],
-    first: Distances,
-    second: Distances,
+    standing: Standing,
     prices: Floats,
     row: Distances,
 ) -> None:
     """Bring the standing of `points`, and their part in the prices, into line with `to_medoids`."""
+    nearest, first, second = standing
     for place, at in enumerate(points):
         coming = points[min(place + 2, len(points) - 1)]  # waiting for it would take half the time
         prefetch(to_medoids[coming], 0)
         for column in range(0, min(len(row), _PREFETCHED), _CACHE_LINE):
-            prefetch(counts[coming], column)
+            prefetch(table.counts[coming], column)
         weight, now = weights[at], _rank(to_medoids[at])
         same_nearest = now[0] == nearest[at] and now[1] == first[at]
         if same_nearest and now[2] == second[at]:
             continue
-        row_distances(counts[at], lengths[at], column_lengths, normalised, row)
+        row_distances(table, at, row)
         if same_nearest:
             _reprice(row, weight, second[at], now[2], prices[now[0]])
         else:
