@@ -111,6 +111,12 @@ def eventually(condition, seconds=120):
     return outcome
 
 
+def last_job(client):
+    """What the dashboard was last told."""
+    [*_, (_, (_, _, state))] = client.get_events("seqclust")
+    return json.loads(state)
+
+
 def listens(port):
     with socket.socket() as probe:
         return probe.connect_ex(("127.0.0.1", port)) == 0

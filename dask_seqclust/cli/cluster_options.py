@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from typing import Any
 
 import click
@@ -41,6 +41,7 @@ def cluster_options(command: Callable[..., None]) -> Callable[..., None]:
         **options: Any,
     ) -> None:
         from dask_seqclust.cli import head_start
+        from dask_seqclust.runtime import progress
         from dask_seqclust.runtime.launch.signals import unwind_on_termination
 
         context = click.get_current_context()
@@ -50,16 +51,17 @@ def cluster_options(command: Callable[..., None]) -> Callable[..., None]:
 
         @contextmanager
         def on_cluster() -> Iterator[Any]:
-            from dask_seqclust.runtime.cluster import connect
+            from dask_seqclust.runtime import cluster as clusters
 
-            extras: Any = {"timeout": worker_timeout, "performance_report": performance_report}
+            config = clusters.choose_cluster(workers, scheduler, cluster, worker_timeout)
             with (
-                connect(workers, scheduler, cluster, **extras) as client,
+                clusters.on_cluster(config, closing, performance_report) as client,
                 head_start.loading_plots(name),
             ):
                 yield client
 
-        with unwind_on_termination():
+        # The cluster closes last, so that its dashboard shows the report and how the job ended.
+        with unwind_on_termination(), progress.shown(), ExitStack() as closing, progress.job(name):
             command(on_cluster=on_cluster, **options)
 
     return with_cluster

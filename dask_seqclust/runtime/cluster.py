@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from pathlib import Path
 
 import dask
@@ -43,21 +43,31 @@ def connect(
     performance_report
         Where to save Dask's report on the block.
     """
-    config = _choose(workers, scheduler, cluster)
-    if timeout is not None:
-        config.timeout = seconds(timeout)
+    config = choose_cluster(workers, scheduler, cluster, timeout)
+    with ExitStack() as closing, on_cluster(config, closing, performance_report) as client:
+        yield client
+
+
+@contextmanager
+def on_cluster(
+    config: ClusterConfig, closing: ExitStack, performance_report: str | Path | None = None
+) -> Iterator[Client]:
+    """Watch over the block's work. The cluster, and so its dashboard, stays until `closing`."""
+    closing.enter_context(unwind_on_termination())
+    closing.enter_context(progress.shown())
+    closing.enter_context(quiet_logs())
+    closing.enter_context(dask.config.set(_settings(config)))
+    closing.enter_context(warnings.catch_warnings())
+    warnings.filterwarnings("ignore", category=VersionMismatchWarning)  # checked below
+    warnings.filterwarnings("ignore", r"Port \d+ is already in use")
     with ExitStack() as stack:
-        stack.enter_context(unwind_on_termination())
-        stack.enter_context(progress.shown())
-        stack.enter_context(quiet_logs())
-        stack.enter_context(dask.config.set(_settings(config)))
-        stack.enter_context(warnings.catch_warnings())
-        warnings.filterwarnings("ignore", category=VersionMismatchWarning)  # checked below
-        warnings.filterwarnings("ignore", r"Port \d+ is already in use")
         report = performance_report and stack.enter_context(output_file(performance_report))
-        client = open_client(config, stack)
-        progress.say(dashboard.announce(client))
-        stack.enter_context(health.watched(client, config))
+        with _stage_of_job("Reaching the cluster"):
+            client = open_client(config, closing)
+            progress.say(dashboard.announce(client))
+            closing.callback(dashboard.let_viewers_catch_up, client)
+        with _stage_of_job("Waiting for workers"):
+            stack.enter_context(health.watched(client, config))
         if report:
             recording = record_performance(str(report), mode="inline")
             recording.__enter__()
@@ -66,16 +76,29 @@ def connect(
             client.sync(recording.__aexit__, None, None, None, code="dask-seqclust")
 
 
-def _choose(
-    workers: int | None, scheduler: str | None, cluster: str | Path | None
+def _stage_of_job(title: str) -> AbstractContextManager[object]:
+    """A script connects before it has a job."""
+    return progress.stage(title) if progress.between_stages() else nullcontext()
+
+
+def choose_cluster(
+    workers: int | None,
+    scheduler: str | None,
+    cluster: str | Path | None,
+    timeout: str | float | None,
 ) -> ClusterConfig:
     if sum(choice is not None for choice in (workers, scheduler, cluster)) > 1:
         raise InputError("--workers, --scheduler and --cluster each choose the cluster; give one")
     if cluster is not None:
-        return read_config(cluster)
-    if scheduler is not None:
-        return ClusterConfig(f"--scheduler {redacted(scheduler)}", EXISTING, {"address": scheduler})
-    return ClusterConfig("local cluster", LOCAL, workers=workers)
+        config = read_config(cluster)
+    elif scheduler is not None:
+        source = f"--scheduler {redacted(scheduler)}"
+        config = ClusterConfig(source, EXISTING, {"address": scheduler})
+    else:
+        config = ClusterConfig("local cluster", LOCAL, workers=workers)
+    if timeout is not None:
+        config.timeout = seconds(timeout)
+    return config
 
 
 def _settings(config: ClusterConfig) -> dict[str, object]:

@@ -1,20 +1,24 @@
-"""Notes and progress bars on standard error. The library is silent outside `shown()`."""
+"""How a job tells of its stages, for the terminal and for the dashboard's /seqclust page.
+
+`job` and `stage` also serve as decorators. Outside `shown()` nothing is printed.
+"""
 
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from contextvars import ContextVar
 
+from dask_seqclust.runtime.current import current_client, holding, is_in_place
+from dask_seqclust.runtime.dashboard.sender import Sender
+from dask_seqclust.runtime.stages import JobState, MatrixMap, Stage, current_job
+
 _shown = ContextVar("shown", default=False)
+_sender = ContextVar[Sender]("sender")
+_stage = ContextVar[Stage]("stage")
 
 
-@contextmanager
-def shown() -> Iterator[None]:
-    token = _shown.set(True)
-    try:
-        yield
-    finally:
-        _shown.reset(token)
+def shown() -> AbstractContextManager[None]:
+    return holding(_shown, True)
 
 
 def say(note: str) -> None:
@@ -23,14 +27,82 @@ def say(note: str) -> None:
 
 
 @contextmanager
-def bar(title: str | None, total: int) -> Iterator[Callable[[], None]]:
-    """Yield a function to call after each step. Only a terminal gets the bar."""
-    if not (title and _shown.get() and sys.stderr.isatty()):
-        yield lambda: None
+def job(title: str) -> Iterator[None]:
+    """All that the user asked for at once. Within another job, it is a part of that one."""
+    if current_job.get() or is_in_place.get():
+        yield
         return
-    from rich.console import Console
-    from rich.progress import Progress
+    state = JobState(Stage(title))
+    with (
+        Sender(state) as sender,
+        state.whole.running(),
+        holding(current_job, state),
+        holding(_sender, sender),
+        holding(_stage, state.whole),
+    ):
+        yield
 
-    with Progress(console=Console(stderr=True), transient=True) as bars:
-        row = bars.add_task(title, total=total)
-        yield lambda: bars.advance(row)
+
+@contextmanager
+def stage(title: str) -> Iterator[Stage]:
+    """A step that the user would name. Stages nest, and one outside any job is a job itself."""
+    if is_in_place.get():
+        yield Stage(title)
+        return
+    with job(title), ExitStack() as stack:
+        state, parent = _watched(), _stage.get()
+        part = parent.parts.setdefault(title, Stage(title))
+        if title in state.ahead:
+            part.expected = part.seconds + state.ahead.pop(title)
+        _sender.get().send_to(current_client())
+        if parent is state.whole and _shown.get() and sys.stderr.isatty():
+            from dask_seqclust.runtime.terminal import display
+
+            stack.enter_context(display(state, part))
+        with part.running(), holding(_stage, part):
+            yield part
+
+
+@contextmanager
+def bar(title: str, total: int, work: float | None = None) -> Iterator[Callable[..., None]]:
+    """A stage of `total` steps. Call `advance()` after each, or `advance(steps)` after several.
+
+    Where steps differ in cost, give their whole `work`, and call `advance(steps, work)`.
+    """
+    with stage(title) as part:
+        part.total += total
+        part.work += total if work is None else work
+        yield part.advance
+
+
+def between_stages() -> bool:
+    """Whether a job is running, and has named nothing that it is doing now."""
+    return _watched().whole is _stage.get(None)
+
+
+def expect(title: str, seconds: float) -> None:
+    """Count a stage that is still to come towards the time left. Forecasts must not overlap."""
+    state = _watched()
+    state.ahead[title], state.has_forecast = seconds, True
+
+
+def plot(title: str, value: float) -> None:
+    """Add a round's `value` to the page's curve of this title."""
+    _watched().curves.setdefault(title, []).append(float(value))
+
+
+def tabulate(title: str, values: Mapping[str, float]) -> None:
+    """Replace the page's table of this title."""
+    _watched().tables[title] = {name: float(value) for name, value in values.items()}
+
+
+def matrix(edges: list[int]) -> Callable[[int, int], None]:
+    """Draw an empty matrix on the page. Call the result with the two strips of each block done."""
+    drawn = _watched().matrix = MatrixMap(edges)
+    return drawn.mark
+
+
+def _watched() -> JobState:
+    """The running job. Where there is none, or inside a task, one that nobody sees."""
+    state = current_job.get()
+    return state if state and not is_in_place.get() else JobState(Stage(""))

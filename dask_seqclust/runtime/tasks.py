@@ -1,9 +1,7 @@
 """Runs named tasks on the caller's `Client`, or on Dask's local scheduler where there is none."""
 
-import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from contextvars import ContextVar
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from typing import TYPE_CHECKING, Any
 from uuid import uuid4
 
@@ -16,41 +14,22 @@ from dask.highlevelgraph import HighLevelGraph, MaterializedLayer
 from dask.local import get_sync
 from dask.system import CPU_COUNT
 from dask.task_spec import DataNode, List, Task, TaskRef
+from dask.utils import key_split
 
 from dask_seqclust.runtime import progress
+from dask_seqclust.runtime.current import current_client as current_client
+from dask_seqclust.runtime.current import in_place as in_place
+from dask_seqclust.runtime.current import is_in_place
 
 if TYPE_CHECKING:
     from distributed import Client
 
 OnDone = Callable[[int], None]
-_in_place = ContextVar("in_place", default=False)
-
-
-@contextmanager
-def in_place() -> Iterator[None]:
-    """Run tasks on this thread, so that one task can do a job that is written as many."""
-    token = _in_place.set(True)
-    try:
-        yield
-    finally:
-        _in_place.reset(token)
-
-
-def current_client() -> "Client | None":
-    if _in_place.get() or "distributed" not in sys.modules:  # the import is slow
-        return None
-    from distributed import default_client
-
-    try:
-        client: Client = default_client()
-    except ValueError:
-        return None
-    return client
 
 
 def thread_count() -> int:
     """How many tasks can run at once."""
-    if _in_place.get():
+    if is_in_place.get():
         return 1
     client = current_client()
     return max(1, sum(client.nthreads().values())) if client else int(CPU_COUNT)
@@ -113,7 +92,7 @@ def _identity(value: Any) -> Any:
 def _compute_locally(tasks: Sequence[Delayed], finished: Callable[..., None]) -> list[Any]:
     # Naming the scheduler spares Dask the import of `distributed`, in search of a client.
     scheduler = dask.config.get("scheduler", None) or threaded.get
-    if _in_place.get():
+    if is_in_place.get():
         return list(compute(*tasks, optimize_graph=False, scheduler=get_sync, callbacks=[]))
     with Callback(posttask=finished):
         return list(compute(*tasks, optimize_graph=False, scheduler=scheduler))
@@ -131,23 +110,32 @@ def keep(
     title: str | None = None,
     on_done: OnDone | None = None,
     wait: bool = True,
+    costs: Sequence[float] | None = None,
 ) -> list[Delayed]:
     """Compute `tasks` and leave the results where they are, as inputs for later tasks.
 
-    `title` asks for a progress bar. `on_done` gets the position of each task that finishes.
+    With a `title` they are a stage of the job, as they are by their own name between stages.
+    `costs`, in any unit, weigh them for the time left. `on_done` gets each one's position.
     """
-    position = {task.key: at for at, task in enumerate(tasks)}
     client = current_client()
-    with progress.bar(title, len(tasks)) as advance:
+    if client and not wait:
+        return _submit(client, tasks)
+    if tasks and wait and not title and progress.between_stages():
+        title = key_split(tasks[0].key).replace("-", " ").capitalize()
+    position, costs = {task.key: at for at, task in enumerate(tasks)}, costs or [1] * len(tasks)
+    with progress.bar(title, len(position), sum(costs)) if title else nullcontext() as advance:
 
         def finished(key: Any, *_: object) -> None:
-            if key in position:
-                advance()
+            if (at := position.pop(key, None)) is not None:
+                if advance:
+                    advance(1, costs[at])
                 if on_done:
-                    on_done(position[key])
+                    on_done(at)
 
         if client is None:
             values = _compute_locally(tasks, finished)
+            for key in list(position):  # kept earlier, so nothing ran
+                finished(key)
             return [
                 Delayed(task.key, {task.key: DataNode(task.key, value)})
                 for task, value in zip(tasks, values, strict=True)
@@ -156,7 +144,7 @@ def keep(
         from distributed import as_completed, futures_of
 
         kept = _submit(client, tasks)
-        for future in as_completed(futures_of(kept) if wait else []):
+        for future in as_completed(futures_of(kept)):
             if future.status != "finished":
                 future.result()  # raises what the task raised
             finished(future.key)
@@ -164,15 +152,18 @@ def keep(
 
 
 def gather(
-    tasks: Sequence[Delayed], title: str | None = None, on_done: OnDone | None = None
+    tasks: Sequence[Delayed],
+    title: str | None = None,
+    on_done: OnDone | None = None,
+    costs: Sequence[float] | None = None,
 ) -> list[Any]:
-    """Compute `tasks` and bring their results here."""
-    client = current_client()
+    """Compute `tasks` and bring their results here. The arguments are those of `keep`."""
+    client, watched = current_client(), bool(title or on_done or progress.between_stages())
     if client is None:
-        tasks = keep(tasks, title, on_done) if title or on_done else tasks
+        tasks = keep(tasks, title, on_done, costs=costs) if watched else tasks
         return _compute_locally(tasks, lambda *_: None)
 
     from distributed import futures_of
 
-    kept = keep(tasks, title, on_done, wait=bool(title or on_done))
+    kept = keep(tasks, title, on_done, watched, costs)
     return list(client.gather([futures_of(task)[0] for task in kept]))

@@ -1,24 +1,18 @@
-"""How a job tells the dashboard of its progress."""
+"""The earlier way to feed the dashboard. Use `progress.plot`, `tabulate` and `matrix`."""
 
-import time
 from typing import Any
-from weakref import WeakKeyDictionary
 
-from dask_seqclust.runtime.tasks import current_client
-
-_states: WeakKeyDictionary[object, dict[str, Any]] = WeakKeyDictionary()
+from dask_seqclust.runtime.stages import MatrixMap, current_job
 
 
-def publish(kind: str, **fields: object) -> None:
-    """Log all that the client's job has told so far. `fields` are plain numbers, text and lists."""
-    if client := current_client():
-        from dask_seqclust.runtime.dashboard.page import EVENT_TOPIC, announce
-
-        if client not in _states:
-            announce(client)
-        state, event = _states.setdefault(client, {}), {"time": time.monotonic(), **fields}
-        if kind == "matrix":
-            state.clear()
-        state[kind] = [*state.get(kind, []), event] if kind in ("block", "round") else fields
-        state.setdefault("started", event["time"])
-        client.log_event(EVENT_TOPIC, fields | state)
+def publish(kind: str, **fields: Any) -> None:
+    if not (job := current_job.get()):
+        return
+    if kind == "matrix":
+        job.matrix = MatrixMap(fields["edges"])
+    elif kind == "block" and job.matrix:
+        job.matrix.mark(fields["row"], fields["column"])
+    elif kind == "round":
+        job.curves.setdefault("Loss", []).append(float(fields["loss"]))
+    elif kind == "queries" and fields["scores"]:
+        job.tables["Mean ARI so far"] = {name: float(ari) for name, ari in fields["scores"].items()}

@@ -1,11 +1,14 @@
+import signal
+
 import pytest
 from distributed import Client, LocalCluster
 from playwright.sync_api import expect
 
+from dask_seqclust.errors import JobError
+from dask_seqclust.runtime import progress
 from dask_seqclust.runtime.cluster import connect
 from dask_seqclust.runtime.dashboard import page as dashboard
-from dask_seqclust.runtime.dashboard.events import publish
-from tests.jobs import read_answers, write_inputs
+from tests.jobs import read_answers, start, write_inputs
 
 expect.set_options(timeout=60_000)
 DONE, WAITING, BLANK = [37, 99, 168], [221, 227, 234], [0, 0, 0]
@@ -25,45 +28,97 @@ def colour(page, x, y):
     return page.evaluate(read, [x, y])[:3]
 
 
-def test_the_page_follows_a_job_on_a_scheduler_that_was_running(cluster, page):
-    with connect(scheduler=cluster.scheduler_address) as client:
-        page.goto(client.dashboard_link.replace("/status", "/seqclust"))
-        expect(page.locator("#idle")).to_be_visible()
-
-        publish("matrix", edges=[0, 30, 40], pairs=780, cells=1000)
-        publish("block", row=0, column=1, pairs=300, cells=100)
-        expect(page.locator("#pairs")).to_have_text("300 of 780")
-        expect(page.locator("#left")).to_contain_text(" s")
-        places = [(900, 100), (100, 100), (100, 900)]
-        assert [colour(page, *place) for place in places] == [DONE, WAITING, BLANK]
-
-        publish("block", row=0, column=0, pairs=435, cells=800)
-        publish("block", row=1, column=1, pairs=45, cells=100)
-        for number, loss in enumerate([1500.0, 1300.0, 1250.5]):
-            publish("round", number=number, loss=loss)
-        publish("queries", done=3, total=8, scores={"<b>stc": 0.25, "ssnc": float("nan")})
-        expect(page.locator("#done")).to_have_text("3 of 8")
-        expect(page.locator("#blocks")).to_have_text("3 of 3")
-        expect(page.locator("#left")).to_have_text("done")
-        expect(page.locator("#loss")).to_have_text("1,250.5")
-        expect(page.locator("circle")).to_have_count(3)
-        expect(page.locator("td")).to_have_text(["<b>stc", "0.250", "ssnc", ""])
-
-    with connect(scheduler=cluster.scheduler_address):
-        expect(page.locator("#idle")).to_be_visible()
+@pytest.fixture
+def watched(client, page):
+    """The page, on the shared scheduler."""
+    page.goto(page_url(dashboard.announce(client)))
+    return page
 
 
-def test_both_jobs_report_to_the_page(cli, cluster, page, tmp_path):
+def page_url(note):
+    return note.split()[-1].rstrip(")")
+
+
+def stage(page, title):
+    return page.get_by_role("row").filter(has=page.get_by_role("rowheader", name=title, exact=True))
+
+
+def test_the_page_follows_a_job(watched):
+    with progress.job("<b>A job"):
+        with progress.bar("Aligning", 3) as advance:
+            mark = progress.matrix([0, 30, 40])
+            expect(watched.locator("#left")).to_have_text("not known yet")
+            progress.expect("Swapping", 600)
+            expect(watched.locator("#left")).to_have_text("at least 10 min")
+            mark(0, 1)
+            advance()
+            expect(watched.locator("#left")).to_have_text("about 10 min")
+            expect(watched.locator("#pairs")).to_have_text("300 of 780")
+            expect(stage(watched, "Aligning")).to_contain_text("1 of 3")
+            expect(stage(watched, "Swapping")).to_contain_text("to come")
+            places = [(900, 100), (100, 100), (100, 900)]
+            assert [colour(watched, *place) for place in places] == [DONE, WAITING, BLANK]
+        for loss in (1500, 1300, 1250.5):
+            progress.plot("Loss", loss)
+        progress.tabulate("Mean ARI", {"<b>stc": 0.25, "ssnc": float("nan")})
+        expect(watched.locator("#figures td")).to_have_text(["0.250", "–"])
+        expect(watched.locator("#figures th")).to_have_text(["<b>stc", "ssnc"])
+        expect(watched.locator("#figures h2")).to_have_text(["Loss: 1,250.5", "Mean ARI"])
+        expect(watched.locator("circle")).to_have_count(3)
+        expect(watched.locator("#state")).to_have_text("Running")
+    expect(watched.locator("#state")).to_have_text("Finished")
+    expect(watched.locator("#title")).to_have_text("<b>A job")
+
+
+def test_the_page_says_why_a_job_failed(watched):
+    with pytest.raises(JobError), progress.stage("Aligning"):
+        raise JobError("no room; use --search=sample")
+    expect(watched.locator("#state")).to_have_text("Failed")
+    expect(watched.locator("#problem")).to_have_text("no room; use --search=sample")
+    expect(stage(watched, "Aligning")).to_contain_text("failed")
+
+
+@pytest.mark.parametrize(
+    ("kind", "state"),
+    [(signal.SIGINT, "Interrupted"), (signal.SIGKILL, "Lost"), (None, "Finished")],
+)
+def test_the_page_says_how_a_command_ended_though_its_cluster_is_gone(page, tmp_path, kind, state):
+    job = write_inputs(tmp_path, visitors=3300 if kind else 40).sessions_job(tmp_path / "out")
+    with start(*job, "--workers", 1) as command:
+        page.goto(page_url(command.stderr.readline()))
+        if kind:
+            expect(stage(page, "Reading")).to_be_visible()
+            command.send_signal(kind)
+        command.communicate()
+    expect(page.locator("#connection")).to_contain_text("closed")
+    expect(page.locator("#state")).to_have_text(state)
+    if not kind:
+        expect(page.locator("#pairs")).to_have_text("780 of 780")
+
+
+def test_a_job_whose_client_is_gone_is_not_shown_as_running(cluster, watched):
+    with Client(cluster) as other, progress.stage("Abandoned"):
+        expect(watched.locator("#title")).to_have_text("Abandoned")
+        other.close()
+        expect(watched.locator("#state")).to_have_text("Lost")
+        expect(watched.locator("#connection")).to_have_text("Live")
+
+
+def test_each_job_on_a_scheduler_has_its_own_figures(cli, watched, tmp_path):
     inputs = write_inputs(tmp_path, visitors=40, queries=3)
     assert cli(*inputs.sessions_job(tmp_path / "out")).exit_code == 0
-    page.goto(cluster.dashboard_link.replace("/status", "/seqclust"))
-    expect(page.locator("#pairs")).to_have_text("780 of 780")
+    expect(watched.locator("#pairs")).to_have_text("780 of 780")
     loss = read_answers(tmp_path / "out")["search"][0]
-    expect(page.locator("#loss")).to_have_text(f"{round(loss, 1):g}")
+    expect(watched.locator("#figures h2")).to_have_text(f"Loss: {loss:g}")
 
     assert cli(*inputs.snippets_job(tmp_path / "out")).exit_code == 0
-    expect(page.locator("#done")).to_have_text("3 of 3")
-    expect(page.locator("#matrix")).to_be_hidden()
+    expect(stage(watched, "Clustering queries")).to_contain_text("finished")
+    expect(watched.locator("#matrix")).to_be_hidden()
+    expect(watched.locator("#figures h2")).to_have_count(0)
+
+    watched.get_by_label("Job").select_option(index=1)
+    expect(watched.locator("#title")).to_have_text("sessions cluster")
+    expect(watched.locator("#pairs")).to_be_visible()
 
 
 def test_a_job_leaves_no_plugin_on_the_callers_scheduler(cli, cluster, tmp_path):
@@ -88,8 +143,7 @@ def test_a_page_that_cannot_be_put_up_fails_nothing():
         del cluster.scheduler.http_application
         with Client(cluster) as client:
             assert "no /seqclust page" in dashboard.announce(client)
-        with connect(scheduler=cluster.scheduler_address) as client:
-            publish("round", number=0, loss=1.0)
+        with connect(scheduler=cluster.scheduler_address) as client, progress.stage("Any"):
             assert client.submit(abs, -1).result() == 1
 
 

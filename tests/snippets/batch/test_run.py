@@ -9,13 +9,13 @@ from distributed import Client, LocalCluster
 
 from dask_seqclust import cluster_queries, cluster_snippets
 from dask_seqclust.errors import InputError
-from dask_seqclust.runtime.dashboard.page import EVENT_TOPIC
 from dask_seqclust.samples.snippets import write_sample
 from dask_seqclust.snippets.batch import run as batch
 from dask_seqclust.snippets.batch import stored
 from dask_seqclust.snippets.cluster import MAX_RESULTS
 from dask_seqclust.snippets.read import read_queries
 from dask_seqclust.snippets.results import Settings
+from tests.jobs import last_job
 
 
 @pytest.fixture
@@ -43,9 +43,11 @@ def test_a_batch_equals_its_queries_clustered_alone(sample):
 def test_a_cluster_gives_the_same_and_hears_of_the_running_score(sample, cluster):
     with Client(cluster) as client:
         found = cluster_queries(sample)
-        [*_, (_, last)] = client.get_events(EVENT_TOPIC)
-    assert (last["done"], last["total"]) == (3, 3)
-    assert last["scores"] == {batch.DEFAULT_METHOD: pytest.approx(found["ari"].mean())}
+        last = last_job(client)
+    assert last["stages"][0]["done"] == last["stages"][0]["total"] > 0
+    assert last["tables"]["Mean ARI so far"] == {
+        batch.DEFAULT_METHOD: pytest.approx(found["ari"].mean())
+    }
     pd.testing.assert_frame_equal(found, cluster_queries(sample))
 
 
