@@ -10,6 +10,7 @@ from dask.delayed import Delayed
 
 from dask_seqclust.errors import InputError
 from dask_seqclust.sessions.align.measures import Measure
+from dask_seqclust.sessions.cluster.hierarchy.tree import Dendrogram
 from dask_seqclust.sessions.cluster.labelling import Labelling
 from dask_seqclust.sessions.cluster.medoids.prototypes import Prototypes
 from dask_seqclust.sessions.collection import Sessions
@@ -53,6 +54,15 @@ class Fit:
     search: str
     choice: KChoice | None
     learned: Mapping[str, Any] = field(default_factory=dict)  # what else `assign` needs, as JSON
+    tree: Dendrogram | None = None
+    note: str = ""  # what the user should be told about how it was made
+
+
+class Cuts(NamedTuple):
+    """Any k up to the request's, from work that they all share."""
+
+    labels: Callable[[int], Indices]
+    fit: Callable[[int], Fit]
 
 
 class SessionMethod(NamedTuple):
@@ -60,3 +70,5 @@ class SessionMethod(NamedTuple):
     assign: Callable[[Prototypes, Mapping[str, Any], Sessions], Labelling]  # it repeats `fit`
     judge: Callable[[Request, Fit], Delayed]  # a task for the `Quality`
     forecast: Callable[[Request, float], str]  # what it would take, beside so many other seconds
+    cuts: Callable[[Request], Cuts] | None = None  # without it, each k of a range is fitted anew
+    literal: bool = False  # it takes pages as they were read, where the others get them veiled

@@ -1,5 +1,6 @@
 """How good a clustering is: silhouettes, R², stability, and whether it is more than chance."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,6 +23,9 @@ SHUFFLES = 3
 _RECLUSTERED_SIZE = 800
 # Sessions with no structure seldom beat their shuffles by more, unless they are few.
 _CHANCE_MARGIN = 0.03
+
+# Clusters some sessions of a sample, with their weights, into k. It labels the whole sample.
+Regroup = Callable[[Sample, Indices, Floats, int], Indices]
 
 
 @dataclass(frozen=True)
@@ -55,6 +59,10 @@ class Quality:
     sampled: bool
 
 
+def regroup_by_medoids(sample: Sample, drawn: Indices, weights: Floats, k: int) -> Indices:
+    return sample.nearest(drawn[find_medoids(sample.table.among(drawn), weights, k)])
+
+
 def measure_quality(
     distinct: Ragged,
     weights: NDArray[np.number],
@@ -62,6 +70,7 @@ def measure_quality(
     medoid_rows: Indices,
     measure: Measure,
     seed: int,
+    regroup: Regroup = regroup_by_medoids,
 ) -> Quality:
     """`labels` holds a cluster for each distinct session, or -1; `medoid_rows` one for each."""
     rng, k = np.random.default_rng(seed), len(medoid_rows)
@@ -78,44 +87,53 @@ def measure_quality(
     first, second = np.partition(to_medoids.astype(np.float64), 1)[:, :2].T
     together = Partition(sample, clusters.labels.clip(max=0), 1)
     thinned = sample.thin(max(_RECLUSTERED_SIZE, 2 * k), rng)
-    stabilities = _stabilities(thinned, labels[thinned.rows], k, rng)
-    shuffled = max(_shuffled_silhouette(distinct, sample, k, measure, rng) for _ in range(SHUFFLES))
+    stabilities = _stabilities(thinned, labels[thinned.rows], k, regroup, rng)
+    shuffled = max(
+        _shuffled_silhouette(distinct, sample, k, measure, regroup, rng) for _ in range(SHUFFLES)
+    )
     weak, reason = _verdict(clusters.mean(widths), shuffled, sample.repeats.sum())
     return Quality(
-        _plain(clusters.mean(widths)),
-        _plain(clusters.mean(1 - first / second)),
-        _plain(1 - clusters.discrepancy() / together.discrepancy()),
-        _plain(clusters.mean(np.nan_to_num(stabilities)[clusters.labels])),
-        _plain(shuffled),
-        tuple(map(_plain, clusters.by_cluster(widths))),
-        tuple(map(_plain, stabilities)),
+        plain(clusters.mean(widths)),
+        plain(clusters.mean(1 - first / second)),
+        plain(1 - clusters.discrepancy() / together.discrepancy()),
+        plain(clusters.mean(np.nan_to_num(stabilities)[clusters.labels])),
+        plain(shuffled),
+        tuple(map(plain, clusters.by_cluster(widths))),
+        tuple(map(plain, stabilities)),
         weak,
         reason,
         *extent,
     )
 
 
-def _plain(value: float) -> float | None:
+def plain(value: float) -> float | None:
     """Without the last digits, which depend on the order of the sums."""
     return None if np.isnan(value) else round(float(value), 9)
 
 
-def _stabilities(sample: Sample, labels: Indices, k: int, rng: np.random.Generator) -> Floats:
+def _stabilities(
+    sample: Sample, labels: Indices, k: int, regroup: Regroup, rng: np.random.Generator
+) -> Floats:
     """Each cluster's mean overlap with its best match when a bootstrap is clustered afresh."""
     overlaps = []
     for _ in range(RESAMPLES):
         weights = sample.weights * rng.poisson(sample.repeats) / sample.repeats
         drawn = np.flatnonzero(weights) if weights.any() else np.arange(len(sample))
-        medoids = drawn[find_medoids(sample.table.among(drawn), weights[drawn], min(k, len(drawn)))]
+        afresh = regroup(sample, drawn, weights[drawn], min(k, len(drawn)))
         both = np.zeros((k + 1, k + 1))
-        np.add.at(both, (labels + 1, sample.nearest(medoids) + 1), sample.weights)
+        np.add.at(both, (labels + 1, afresh + 1), sample.weights)
         either = both.sum(axis=0) + both.sum(axis=1, keepdims=True) - both
         overlaps.append((both / np.where(both > 0, either, 1))[1:, 1:].max(axis=1))
     return np.where(np.isin(np.arange(k), labels), np.mean(overlaps, axis=0), np.nan)
 
 
 def _shuffled_silhouette(
-    distinct: Ragged, sample: Sample, k: int, measure: Measure, rng: np.random.Generator
+    distinct: Ragged,
+    sample: Sample,
+    k: int,
+    measure: Measure,
+    regroup: Regroup,
+    rng: np.random.Generator,
 ) -> float:
     """Deal the pages out again, keeping their frequencies and the sessions' lengths."""
     mean_length = np.average(distinct.lengths[sample.rows], weights=sample.weights)
@@ -127,8 +145,8 @@ def _shuffled_silhouette(
         dealt = dealt.take(np.flatnonzero(~dealt.on_one_page))
     firsts, places = dealt.distinct()
     chance = Sample.of(dealt.take(firsts), np.bincount(places), measure, _RECLUSTERED_SIZE, rng)
-    medoids = find_medoids(chance.table, chance.weights, min(k, len(chance)))
-    clusters = Partition(chance, chance.nearest(medoids), k)
+    labels = regroup(chance, np.arange(len(chance)), chance.weights, min(k, len(chance)))
+    clusters = Partition(chance, labels, k)
     return clusters.mean(clusters.silhouettes())
 
 

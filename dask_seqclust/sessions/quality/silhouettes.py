@@ -18,6 +18,7 @@ _LEAST_SIZE = 50
 # A few sessions far longer than the rest are left out if they hold much of the work.
 _LONG_SESSION = 200
 _SHARE_FOR_LONG_SESSIONS = 0.05
+_WHOLE_SESSIONS, _WHOLE_PAGES = 5_000, 600_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +54,13 @@ class Sample:
         repeats = np.maximum(weights[rows], 1)
         return cls(rows, stands_for, repeats, measure.table(sessions, sessions))
 
+    @classmethod
+    def whole(cls, distinct: Ragged, weights: Floats, measure: Measure) -> "Sample":
+        """Every session that weighs anything."""
+        rows = np.flatnonzero(weights)
+        sessions, weights = distinct.take(rows), weights[rows]
+        return cls(rows, weights, np.maximum(weights, 1), measure.table(sessions, sessions))
+
     def __len__(self) -> int:
         return len(self.rows)
 
@@ -80,14 +88,17 @@ class Partition:
         self._members = self._own * sample.weights[:, None]
         # In blocks, as the product makes a copy in double precision.
         blocks = np.array_split(sample.distances, 16)
-        self._totals = np.concatenate([block @ self._members for block in blocks])
+        self.totals: Floats = np.concatenate([block @ self._members for block in blocks])
         self.sizes: Floats = self._members.sum(axis=0)
 
     def silhouettes(self, with_repeats: bool = True) -> Floats:
         """Each session's silhouette: 0 if it is an outlier, alone, or in the only cluster."""
-        within = self._within(with_repeats)
-        nearest = np.fmin.reduce(np.where(self._own, np.nan, _ratio(self._totals, self.sizes)), 1)
-        return np.nan_to_num(_ratio(nearest - within, np.maximum(nearest, within)))
+        return self.widths(self._within(with_repeats))
+
+    def widths(self, within: Floats) -> Floats:
+        """The silhouettes that go with these mean distances to one's own cluster."""
+        nearest = np.fmin.reduce(np.where(self._own, np.nan, ratio(self.totals, self.sizes)), 1)
+        return np.nan_to_num(ratio(nearest - within, np.maximum(nearest, within)))
 
     def discrepancy(self) -> float:
         """Twice the sum of squares within the clusters, with distances in the place of squares."""
@@ -95,9 +106,14 @@ class Partition:
         freedom = self.sizes - self.by_cluster(np.minimum(self.sample.weights, 1))
         return float(np.nansum(apart * freedom))
 
+    def mean_distance(self) -> float:
+        """To the most central session of one's cluster."""
+        least = np.where(self._own, self.totals, np.inf).min(axis=0)[self.sizes > 0]
+        return float(least.sum() / self.sizes.sum())
+
     def by_cluster(self, values: Floats) -> Floats:
         """Weighted means, with NaN for a cluster that has no session here."""
-        return _ratio(values @ self._members, self.sizes)
+        return ratio(values @ self._members, self.sizes)
 
     def mean(self, values: Floats) -> float:
         """The weighted mean over the clustered sessions."""
@@ -107,11 +123,16 @@ class Partition:
         """The mean distance to the others of a session's cluster, or NaN if there are none."""
         itself = self.sample.weights / (self.sample.repeats if with_repeats else 1)
         others = np.where(self.labels >= 0, self.sizes[self.labels] - itself, 0)
-        return _ratio(self._totals[np.arange(len(others)), self.labels], others)
+        return ratio(self.totals[np.arange(len(others)), self.labels], others)
 
 
-def _ratio(above: Floats, below: Floats) -> Floats:
+def ratio(above: Floats, below: Floats) -> Floats:
     return above / np.where(below > 0, below, np.nan)
+
+
+def comparable_in_full(lengths: Indices) -> bool:
+    """Whether a study's figures are worth all pairs of these distinct sessions: some seconds."""
+    return len(lengths) <= _WHOLE_SESSIONS and int(lengths.sum()) <= _WHOLE_PAGES
 
 
 def affordable(size: int, mean_length: float) -> int:

@@ -1,0 +1,157 @@
+"""The methods `ward` and `average`: a tree over the distance matrix, cut into k clusters."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+from dask.delayed import Delayed
+from dask.utils import format_bytes
+
+from dask_seqclust.runtime.tasks import TaskGroup, gather, thread_count
+from dask_seqclust.sessions.cluster.centres import central_rows, distances_to_own
+from dask_seqclust.sessions.cluster.hierarchy.growing import (
+    GrownTree,
+    choose_leaves,
+    grow,
+    matrix_bytes,
+)
+from dask_seqclust.sessions.cluster.hierarchy.linkage import (
+    AVERAGE_LINKAGE,
+    WARD_LINKAGE,
+    Linkage,
+    link,
+)
+from dask_seqclust.sessions.cluster.hierarchy.representatives import Attachment, Representatives
+from dask_seqclust.sessions.cluster.labelling import Labelling
+from dask_seqclust.sessions.cluster.medoids.cost import expected_seconds
+from dask_seqclust.sessions.cluster.medoids.problem import Problem
+from dask_seqclust.sessions.cluster.medoids.prototypes import Prototypes
+from dask_seqclust.sessions.collection import Sessions
+from dask_seqclust.sessions.matrix.build import announce_compilation
+from dask_seqclust.sessions.matrix.layout import alignment_cells
+from dask_seqclust.sessions.methods.interface import Cuts, Fit, Request, SessionMethod
+from dask_seqclust.sessions.quality.choose_cut import choose_cut
+from dask_seqclust.sessions.quality.choose_k import LARGEST_K
+from dask_seqclust.sessions.quality.figures import measure_quality
+from dask_seqclust.sessions.quality.silhouettes import Sample
+from dask_seqclust.sessions.ragged import Floats, Indices
+
+_SECONDS_A_LINKED_PAIR = 30e-9
+
+
+def cuts(linkage: Linkage, request: Request) -> Cuts:
+    grown = _grow(linkage, request)
+    return Cuts(partial(_labels, grown), partial(_fit_at, request, grown))
+
+
+def fit(linkage: Linkage, request: Request) -> Fit:
+    grown = _grow(linkage, request)
+    if request.k != "auto":
+        return _fit_at(request, grown, int(request.k))
+    ks = range(2, min(LARGEST_K, len(grown.weights)) + 1)
+    clusters = [_clusters(grown, k) for k in ks]
+    weighted = request.sessions.distinct, request.weights, request.measure, request.seed
+    task = TaskGroup("choose-k").call(choose_cut, *weighted, grown.attachment.first, clusters)
+    [choice] = gather([task])
+    return replace(_fit_at(request, grown, choice.k), choice=choice)
+
+
+def assign(medoids: Prototypes, learned: Mapping[str, Any], sessions: Sessions) -> Labelling:
+    representatives, clusters = Representatives.from_json(learned, len(medoids.medoids))
+    attachment = representatives.attach(sessions, medoids.measure)
+    return _labelling(sessions, attachment, clusters, medoids)
+
+
+def judge(linkage: Linkage, request: Request, fit: Fit) -> Delayed:
+    clustered = request.sessions.distinct, request.weights, fit.labelling.labels, fit.medoid_rows
+    how = request.measure, request.seed, partial(_regroup, linkage)
+    return TaskGroup("measure-quality").call(measure_quality, *clustered, *how)
+
+
+def forecast(request: Request, other_seconds: float) -> str:
+    distinct, leaves, threads = request.sessions.distinct, _leaves(request), thread_count()
+    linked, count = distinct.take(np.sort(leaves)), np.count_nonzero(request.weights)
+    pairs, pages = len(leaves) * (len(leaves) - 1) // 2, len(linked.codes)
+    attaching = pages * (len(distinct.codes) - pages) / max(alignment_cells(linked.lengths), 1)
+    problem = Problem(linked, request.weights[leaves], request.measure)
+    aligning = expected_seconds(problem, 1, True, threads) * (1 + attaching)
+    seconds = other_seconds + aligning + _SECONDS_A_LINKED_PAIR * pairs
+    facts = {
+        "Distinct sessions": f"{count:,}",
+        "Tree": "of them all" if len(leaves) == count else f"of {len(leaves):,} representatives",
+        "Pairs": f"{pairs:,}",
+        "Memory": f"{format_bytes(matrix_bytes(len(leaves)))} here, and as much on the workers",
+        "Expected time": f"{seconds:,.1f} s on {threads:,} threads",
+    }
+    return "\n".join(f"{name + ':':19}{fact}" for name, fact in facts.items())
+
+
+def _leaves(request: Request) -> Indices:
+    k = LARGEST_K if request.k == "auto" else int(request.k)
+    return choose_leaves(request.sessions, request.weights, k, request.search, request.seed)
+
+
+def _grow(linkage: Linkage, request: Request) -> GrownTree:
+    leaves = _leaves(request)
+    announce_compilation()
+    return grow(request.sessions, request.weights, leaves, linkage, request.measure, request.store)
+
+
+def _clusters(grown: GrownTree, k: int) -> Indices:
+    """The cluster of each representative. Cluster 0 is the largest."""
+    stretches = grown.tree.stretches(k)
+    by_size = np.argsort(-np.bincount(stretches, grown.weights), kind="stable")
+    return np.argsort(by_size)[stretches]
+
+
+def _labels(grown: GrownTree, k: int) -> Indices:
+    return grown.attachment.labels(_clusters(grown, k))
+
+
+def _fit_at(request: Request, grown: GrownTree, k: int) -> Fit:
+    sessions, measure, clusters = request.sessions, request.measure, _clusters(grown, k)
+    labels = grown.attachment.labels(clusters)
+    rows = central_rows(sessions.distinct, request.weights, labels, k, measure, request.seed)
+    medoids = Prototypes(Representatives.among(sessions, rows).journeys, tuple(range(k)), measure)
+    distinct = np.count_nonzero(request.weights)
+    sampled = len(clusters) < distinct
+    note = (
+        f"The tree is built on {len(clusters):,} weighted representatives of the {distinct:,} "
+        "distinct sequences; each of the others joins the cluster of the nearest."
+    )
+    return Fit(
+        _labelling(sessions, grown.attachment, clusters, medoids),
+        medoids,
+        rows,
+        search="sample" if sampled else "exact",
+        choice=None,
+        learned=grown.representatives.to_json(clusters),
+        tree=grown.tree.top(grown.weights, clusters),
+        note=note if sampled else "",
+    )
+
+
+def _labelling(
+    sessions: Sessions, attachment: Attachment, clusters: Indices, medoids: Prototypes
+) -> Labelling:
+    labels, coded = attachment.labels(clusters), medoids.coded_like(sessions)
+    distances = distances_to_own(sessions.distinct, labels, coded, medoids.measure)
+    return Labelling(labels, distances, attachment.tied(clusters))
+
+
+def _regroup(linkage: Linkage, sample: Sample, drawn: Indices, weights: Floats, k: int) -> Indices:
+    """Cut a new tree of the `drawn` sessions. The others follow the nearest of those."""
+    among = sample.distances[np.ix_(drawn, drawn)][np.triu_indices(len(drawn), 1)]
+    clusters = link(among.astype(np.float64), weights, linkage).cut(k)
+    return np.append(clusters, -1)[sample.nearest(drawn)]
+
+
+def _method(linkage: Linkage) -> SessionMethod:
+    return SessionMethod(
+        partial(fit, linkage), assign, partial(judge, linkage), forecast, partial(cuts, linkage)
+    )
+
+
+WARD, AVERAGE = _method(WARD_LINKAGE), _method(AVERAGE_LINKAGE)
