@@ -31,6 +31,8 @@ def cluster_snippets(
     stop_labels: Iterable[str] = (),
     synonyms: Mapping[str, str] | None = None,
     embeddings: str | PathLike[str] | None = None,
+    max_clusters: int | None = None,
+    granularity: str = "normal",
 ) -> list[Cluster]:
     """Group one query's search results by topic, and name the groups.
 
@@ -53,6 +55,10 @@ def cluster_snippets(
         Maps a word to the word that it counts as.
     embeddings
         A sentence encoder for the default method: its name on Hugging Face, or a folder.
+    max_clusters
+        Only so many of the best clusters are kept.
+    granularity
+        "coarser", "coarse", "normal", "fine" or "finer": the breadth of the default's topics.
 
     Returns
     -------
@@ -61,7 +67,9 @@ def cluster_snippets(
     """
     snippets = strings("texts", texts)
     columns = _beside(snippets, "titles", titles), snippets, _beside(snippets, "urls", urls)
-    settings = Settings.of(min_size, language, stop_words, stop_labels, synonyms, embeddings)
+    settings = Settings.of(
+        min_size, language, stop_words, stop_labels, synonyms, embeddings, max_clusters, granularity
+    )
     results = list(map(plain_result, *columns))
     return list(cluster_results(results, query, method, settings).clusters)
 

@@ -7,6 +7,9 @@ from os import PathLike, fspath
 from dask_seqclust.errors import InputError
 from dask_seqclust.snippets.languages import language_named
 
+# By how much more alike the results of a cluster must be.
+GRANULARITIES = {"coarser": 0.35, "coarse": 0.6, "normal": 1.0, "fine": 1.6, "finer": 2.4}
+
 
 @dataclass(frozen=True)
 class Result:
@@ -45,6 +48,8 @@ class Settings:
     stop_labels: frozenset[str] = frozenset()
     synonyms: Mapping[str, str] = field(default_factory=dict)
     embeddings: str | None = None
+    max_clusters: int | None = None
+    granularity: str = "normal"
 
     @classmethod
     def of(
@@ -55,9 +60,17 @@ class Settings:
         stop_labels: Iterable[str] = (),
         synonyms: Mapping[str, str] | None = None,
         embeddings: str | PathLike[str] | None = None,
+        max_clusters: int | None = None,
+        granularity: str = "normal",
     ) -> "Settings":
         if min_size < 1:
             raise InputError(f"the least cluster size is {min_size}; make it 1 or more")
+        if max_clusters is not None and max_clusters < 1:
+            raise InputError(f"--max-clusters is {max_clusters}; make it 1 or more")
+        if granularity not in GRANULARITIES:
+            raise InputError(
+                f'unknown granularity "{granularity}"; choose one of {", ".join(GRANULARITIES)}'
+            )
         return cls(
             min_size,
             language_named(language),
@@ -65,6 +78,8 @@ class Settings:
             frozenset(strings("stop_labels", stop_labels)),
             dict(synonyms or {}),
             fspath(embeddings) if embeddings else None,
+            max_clusters,
+            granularity,
         )
 
 

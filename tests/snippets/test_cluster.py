@@ -76,6 +76,8 @@ def test_the_users_own_words(method):
     [
         ({"method": "lingo"}, 'unknown method "lingo"; choose one of ssnc-link, ssnc'),
         ({"language": "klingon"}, 'no stemmer for the language "klingon"'),
+        ({"max_clusters": 0}, "max_clusters= is 0; make it 1 or more"),
+        ({"granularity": "huge"}, 'unknown granularity "huge"; choose one of coarser, coarse'),
         ({"min_size": 0}, "make it 1 or more"),
         ({"texts": "one text"}, "texts is one string"),
         ({"texts": [{"snippet": "x"}]}, "texts holds a value of type dict"),
@@ -93,6 +95,13 @@ def test_bad_input(arguments, message):
 def test_the_callers_garbage_collector_is_left_alone(method, monkeypatch):
     monkeypatch.setattr(gc, "disable", lambda: pytest.fail("gc.disable was called"))
     assert cluster_snippets(HOTELS, method=method)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_max_clusters_keeps_the_best(method):
+    clusters = cluster_snippets(HOTELS, method=method)
+    assert len(clusters) > 1
+    assert cluster_snippets(HOTELS, method=method, max_clusters=1) == clusters[:1]
 
 
 def test_an_escaped_url_is_read_as_a_plain_one():

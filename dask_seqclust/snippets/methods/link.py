@@ -11,7 +11,7 @@ import numpy as np
 
 from dask_seqclust.snippets.phrases.labels import Labeller
 from dask_seqclust.snippets.phrases.telling import label_net, telling_phrases
-from dask_seqclust.snippets.results import Cluster, Clustering, Result, Settings
+from dask_seqclust.snippets.results import GRANULARITIES, Cluster, Clustering, Result, Settings
 from dask_seqclust.snippets.similar.encoder import encode
 from dask_seqclust.snippets.similar.linking import Matrix, average_link, settle
 from dask_seqclust.snippets.similar.similarity import centred, describe, similarities
@@ -61,7 +61,7 @@ def ssnc_link(
     similarity = _compare(distinct, words, settings, tuning)
     groups = [
         (sorted(copy for at in group for copy in copies[at]), group)
-        for group in _link(similarity, tuning)
+        for group in _link(similarity, tuning, GRANULARITIES[settings.granularity])
     ]
     groups = [pair for pair in groups if len(pair[0]) >= settings.min_size]
     groups.sort(key=lambda pair: -len(pair[0]))
@@ -74,7 +74,7 @@ def ssnc_link(
         for (members, _), candidates in zip(groups, phrases, strict=True)
         if (label := labeller.first_free(candidates))
     ]
-    return Clustering(tuple(clusters), *net.size)
+    return Clustering(tuple(clusters[: settings.max_clusters]), *net.size)
 
 
 def _read(results: Sequence[Result], query: str, settings: Settings) -> Words:
@@ -96,11 +96,12 @@ def _compare(results: Sequence[Result], words: Words, settings: Settings, tuning
     return similarities(meanings, vectors)
 
 
-def _link(similarity: Matrix, tuning: Tuning) -> list[list[int]]:
+def _link(similarity: Matrix, tuning: Tuning, fineness: float) -> list[list[int]]:
     """Cut where this query's own similarities suggest: distinct topics make for a higher cut."""
     count = min(NEIGHBOURS, max(1, len(similarity) // 8))
     neighbours = np.partition(similarity, -count)[:, -count:].mean()
     cut = float(max(tuning.cut * neighbours, LOWEST_SHARE_OF_MEAN * similarity.mean(), LOWEST_CUT))
+    cut *= fineness
     linked = settle(similarity, average_link(similarity, cut), tuning.joining * cut)
     return [np.flatnonzero(linked == group).tolist() for group in dict.fromkeys(linked.tolist())]
 

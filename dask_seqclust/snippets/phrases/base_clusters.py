@@ -128,7 +128,7 @@ def final_clusters(
             continue
         if label := labeller.first_free(base.node for base in bases):
             clusters.append(Cluster(label, members, score(bases)))
-        if len(clusters) == CLUSTERS_SHOWN:
+        if len(clusters) == (settings.max_clusters or CLUSTERS_SHOWN):
             break
     return Clustering(tuple(clusters), *net.size)
 

@@ -5,6 +5,7 @@ import random
 import pytest
 
 from dask_seqclust.snippets.cluster import cluster_snippets
+from dask_seqclust.snippets.results import GRANULARITIES
 
 JAGUAR = [
     "Jaguar cars for sale near you",
@@ -37,6 +38,13 @@ def test_a_cluster_for_each_topic_the_largest_first():
 def test_a_query_that_is_not_given_and_a_sites_name_do_not_join_topics():
     assert members(JAGUAR, query="") == TOPICS
     assert members(JAGUAR, titles=["Daily Planet"] * len(JAGUAR)) == TOPICS
+
+
+def test_a_finer_granularity_gives_smaller_clusters():
+    shuffler, words = random.Random(0), " ".join(JAGUAR).split()
+    texts = [" ".join(shuffler.sample(words, 4)) for _ in range(80)]
+    counts = [len(members(texts, granularity=name)) for name in GRANULARITIES]
+    assert counts == sorted(set(counts))
 
 
 def test_two_results():
