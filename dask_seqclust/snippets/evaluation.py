@@ -129,6 +129,8 @@ def evaluate(
     *,
     clusters: Sequence[str] = (),
     min_size: int = 2,
+    max_clusters: int | None = None,
+    granularity: str = "normal",
     language: str = "english",
     stop_words: Iterable[str] = (),
     stop_labels: Iterable[str] = (),

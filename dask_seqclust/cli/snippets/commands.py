@@ -23,6 +23,10 @@ def snippet_options(command: Callable[..., None]) -> Callable[..., None]:
     @click.option(
         "--min-size", type=click.IntRange(min=1), default=2, help="Fewest results in a cluster."
     )
+    @click.option(
+        "--max-clusters", type=click.IntRange(min=1), metavar="N", help="Most clusters of a query."
+    )
+    @click.option("--granularity", default="normal", help="coarser, coarse, normal, fine or finer.")
     @click.option("--language", default="english", help="Language of the stemmer and stop words.")
     @click.option(
         "--synonyms", metavar="FILE", help="Words of one meaning on each line, with commas."

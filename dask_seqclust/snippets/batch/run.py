@@ -68,6 +68,8 @@ def cluster_queries(
     method: str = DEFAULT_METHOD,
     *,
     min_size: int = 2,
+    max_clusters: int | None = None,
+    granularity: str = "normal",
     language: str = "english",
     stop_words: Iterable[str] = (),
     stop_labels: Iterable[str] = (),
@@ -90,7 +92,7 @@ def cluster_queries(
     frame
         A pandas, Dask or polars frame with the columns `query` and `snippet`, and optionally `id`,
         `title`, `url` and `gold`; or the path of anything that `snippets cluster` reads.
-    min_size, language, stop_words, stop_labels, synonyms, embeddings
+    min_size, max_clusters, granularity, language, stop_words, stop_labels, synonyms, embeddings
         As for `cluster_snippets`.
     store
         A folder or URL that keeps finished queries for a later call.
