@@ -13,14 +13,15 @@ OnCluster = Callable[[], AbstractContextManager[Any]]
 def cluster_options(command: Callable[..., None]) -> Callable[..., None]:
     """Add the options, and pass `on_cluster`: the command computes inside `with on_cluster():`.
 
-    The command enters it, so that it can refuse bad input before a cluster has started.
+    The command enters it, so that it can refuse bad input before a cluster has started. It gets
+    no client where its `inputs` or `dataset` are small and the user asked for no cluster.
     """
 
     @click.option(
         "--workers",
         type=click.IntRange(min=1),
         metavar="N",
-        help="Start this many local workers.  [default: one a core]",
+        help="Start this many local workers.  [default: one a core; none for a small input]",
     )
     @click.option("--scheduler", metavar="ADDRESS", help="Join a running Dask scheduler.")
     @click.option("--cluster", metavar="FILE.yaml", help="Start or join the cluster of this file.")
@@ -40,17 +41,23 @@ def cluster_options(command: Callable[..., None]) -> Callable[..., None]:
         performance_report: str | None,
         **options: Any,
     ) -> None:
-        from dask_seqclust.cli import head_start
+        from dask_seqclust.cli import head_start, sizing
         from dask_seqclust.runtime import progress
         from dask_seqclust.runtime.launch.signals import unwind_on_termination
 
         context = click.get_current_context()
         group = context.parent.info_name if context.parent and context.parent.parent else None
         name = " ".join(filter(None, (group, context.info_name))).removeprefix("seqclust ")
-        head_start.begin(name, local=scheduler is None and cluster is None)
+        unasked = (workers, scheduler, cluster, worker_timeout, performance_report) == (None,) * 5
+        inputs = options.get("inputs") or options.get("dataset") or ()
+        alone = unasked and sizing.is_small(name, inputs)
+        if alone:
+            head_start.begin_alone()
+        else:
+            head_start.begin(name, local=scheduler is None and cluster is None)
 
         @contextmanager
-        def on_cluster() -> Iterator[Any]:
+        def with_workers() -> Iterator[Any]:
             from dask_seqclust.runtime import cluster as clusters
 
             config = clusters.choose_cluster(workers, scheduler, cluster, worker_timeout)
@@ -60,8 +67,21 @@ def cluster_options(command: Callable[..., None]) -> Callable[..., None]:
             ):
                 yield client
 
-        # The cluster closes last, so that its dashboard shows the report and how the job ended.
-        with unwind_on_termination(), progress.shown(), ExitStack() as closing, progress.job(name):
-            command(on_cluster=on_cluster, **options)
+        @contextmanager
+        def on_threads() -> Iterator[None]:
+            from dask_seqclust.runtime.dashboard.alone import served
+
+            progress.say(closing.enter_context(served(job)))
+            with head_start.loading_plots(name):
+                yield
+
+        # The dashboard closes last, so that it shows the report and how the job ended.
+        with (
+            unwind_on_termination(),
+            progress.shown(),
+            ExitStack() as closing,
+            progress.job(name) as job,
+        ):
+            command(on_cluster=on_threads if alone else with_workers, **options)
 
     return with_cluster

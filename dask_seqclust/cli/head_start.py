@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import os
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -28,9 +29,19 @@ def begin(command: str, local: bool) -> None:
     """Call it before any slow import. `command` is as typed: "sessions cluster"."""
     if local:
         forkserver.start(WORKER_MODULES.get(command.partition(" ")[0], ()))
+    _collect_garbage_after(50_000)
+
+
+def begin_alone() -> None:
+    """Like `begin`, where this process does the work, with a task on each core."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    _collect_garbage_after(1_000_000)
+
+
+def _collect_garbage_after(objects: int) -> None:
     # Libraries make many objects and next to no garbage, so searching them is time lost:
     # over and over as they load, and once more at exit.
-    gc.set_threshold(50_000)
+    gc.set_threshold(objects)
     atexit.register(gc.freeze)
 
 

@@ -27,10 +27,10 @@ def say(note: str) -> None:
 
 
 @contextmanager
-def job(title: str) -> Iterator[None]:
+def job(title: str) -> Iterator[JobState]:
     """All that the user asked for at once. Within another job, it is a part of that one."""
     if current_job.get() or is_in_place.get():
-        yield
+        yield _watched()
         return
     state = JobState(Stage(title))
     with (
@@ -40,7 +40,7 @@ def job(title: str) -> Iterator[None]:
         holding(_sender, sender),
         holding(_stage, state.whole),
     ):
-        yield
+        yield state
 
 
 @contextmanager
@@ -49,8 +49,8 @@ def stage(title: str) -> Iterator[Stage]:
     if is_in_place.get():
         yield Stage(title)
         return
-    with job(title), ExitStack() as stack:
-        state, parent = _watched(), _stage.get()
+    with job(title) as state, ExitStack() as stack:
+        parent = _stage.get()
         part = parent.parts.setdefault(title, Stage(title))
         if title in state.ahead:
             part.expected = part.seconds + state.ahead.pop(title)

@@ -24,7 +24,7 @@ const stateOf = ({job, connected}) => job.state !== "running" || (live && connec
 
 function showJob(entry) {
   const {job} = entry, state = stateOf(entry), running = state === "running";
-  const gone = `The ${live ? "job's process" : "scheduler"} went away before the job ended.`;
+  const gone = `The ${live ? "job's process" : "dashboard"} went away before the job ended.`;
   document.title = `${job.title}: ${state}`;
   write("#title", job.title);
   write("#state", state[0].toUpperCase() + state.slice(1));
@@ -111,7 +111,7 @@ function showChoice(shown) {
 
 function draw() {
   const entry = jobs.find(({name}) => name === chosen) ?? jobs[0];
-  write("#connection", live ? "Live" : "The scheduler has closed");
+  write("#connection", live ? "Live" : "The dashboard has closed");
   find("#idle").hidden = Boolean(entry);
   find("#job").hidden = !entry;
   find("#matrix").hidden = !entry?.job.matrix;

@@ -14,7 +14,7 @@ from dask.system import CPU_COUNT
 from distributed import LocalCluster, Nanny
 
 from dask_seqclust.runtime import internals
-from dask_seqclust.runtime.dashboard.page import PAGE
+from dask_seqclust.runtime.dashboard.board import PAGE
 from dask_seqclust.runtime.launch import forkserver
 
 

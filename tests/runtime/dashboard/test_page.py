@@ -1,3 +1,4 @@
+import random
 import signal
 
 import pytest
@@ -79,15 +80,25 @@ def test_the_page_says_why_a_job_failed(watched):
 
 
 @pytest.mark.parametrize(
-    ("kind", "state"),
-    [(signal.SIGINT, "Interrupted"), (signal.SIGKILL, "Lost"), (None, "Finished")],
+    ("workers", "kind", "state"),
+    [
+        (["--workers", 1], None, "Finished"),
+        (["--workers", 1], signal.SIGINT, "Interrupted"),
+        ([], signal.SIGTERM, "Interrupted"),
+        ([], signal.SIGKILL, "Lost"),
+    ],
 )
-def test_the_page_says_how_a_command_ended_though_its_cluster_is_gone(page, tmp_path, kind, state):
-    job = write_inputs(tmp_path, visitors=3300 if kind else 40).sessions_job(tmp_path / "out")
-    with start(*job, "--workers", 1) as command:
+def test_the_page_says_how_a_command_ended(page, tmp_path, workers, kind, state):
+    job = write_inputs(tmp_path, visitors=40).sessions_job(tmp_path / "out")
+    if kind:  # far too long to end by itself
+        choose = random.Random(0)
+        lines = (" ".join(choose.choices("abcdefgh", k=2000)) for _ in range(900))
+        job[2] = tmp_path / "long.txt"
+        job[2].write_text("\n".join(lines))
+    with start(*job, *workers) as command:
         page.goto(page_url(command.stderr.readline()))
         if kind:
-            expect(stage(page, "Reading")).to_be_visible()
+            expect(page.locator("#state")).to_have_text("Running")
             command.send_signal(kind)
         command.communicate()
     expect(page.locator("#connection")).to_contain_text("closed")
