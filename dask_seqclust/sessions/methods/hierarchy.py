@@ -32,9 +32,9 @@ from dask_seqclust.sessions.collection import Sessions
 from dask_seqclust.sessions.matrix.build import announce_compilation
 from dask_seqclust.sessions.matrix.layout import alignment_cells
 from dask_seqclust.sessions.methods.interface import Cuts, Fit, Request, SessionMethod
+from dask_seqclust.sessions.methods.judging import quality_task
 from dask_seqclust.sessions.quality.choose_cut import choose_cut
 from dask_seqclust.sessions.quality.choose_k import LARGEST_K
-from dask_seqclust.sessions.quality.figures import measure_quality
 from dask_seqclust.sessions.quality.silhouettes import Sample
 from dask_seqclust.sessions.ragged import Floats, Indices
 
@@ -65,9 +65,7 @@ def assign(medoids: Prototypes, learned: Mapping[str, Any], sessions: Sessions) 
 
 
 def judge(linkage: Linkage, request: Request, fit: Fit) -> Delayed:
-    clustered = request.sessions.distinct, request.weights, fit.labelling.labels, fit.medoid_rows
-    how = request.measure, request.seed, partial(_regroup, linkage)
-    return TaskGroup("measure-quality").call(measure_quality, *clustered, *how)
+    return quality_task(request, fit, partial(_regroup, linkage))
 
 
 def forecast(request: Request, other_seconds: float) -> str:

@@ -1,7 +1,7 @@
 """How good a clustering is: silhouettes, R², stability, and whether it is more than chance."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -42,8 +42,12 @@ class Quality:
         The mean overlap (Jaccard) of a session's cluster with its best match after resampling.
     shuffled_silhouette
         The silhouette that as many clusters reach with the pages shuffled among the sessions.
+        State sequences have their spells shuffled, as staying in a state is no sign of clusters.
     sample_size
         The distinct sessions compared: all of them, unless `sampled`.
+    held_out_gain, shuffled_gain
+        Of a mixture only: how much better the clusters foretell a left-out session's pages and
+        steps than the whole site does, in nats each; and the same with the pages shuffled.
     """
 
     silhouette: float | None
@@ -57,6 +61,8 @@ class Quality:
     reason: str
     sample_size: int
     sampled: bool
+    held_out_gain: float | None = None
+    shuffled_gain: float | None = None
 
 
 def regroup_by_medoids(sample: Sample, drawn: Indices, weights: Floats, k: int) -> Indices:
@@ -71,8 +77,15 @@ def measure_quality(
     measure: Measure,
     seed: int,
     regroup: Regroup = regroup_by_medoids,
+    stabilities: Floats | None = None,
+    counts: Indices | None = None,
+    of_states: bool = False,
 ) -> Quality:
-    """`labels` holds a cluster for each distinct session, or -1; `medoid_rows` one for each."""
+    """`labels` holds a cluster for each distinct session, or -1; `medoid_rows` one for each.
+
+    `counts` are how often each was seen, if not as often as it weighs: a respondent who stands
+    for a thousand people is resampled as one. A method may bring its own `stabilities`.
+    """
     rng, k = np.random.default_rng(seed), len(medoid_rows)
     labels = np.asarray(labels, np.int64)
     sample = Sample.of(distinct, weights, measure, SAMPLE_SIZE, rng, strata=labels + 1)
@@ -86,18 +99,19 @@ def measure_quality(
     to_medoids = measure.distances(distinct.take(sample.rows), distinct.take(medoid_rows))
     first, second = np.partition(to_medoids.astype(np.float64), 1)[:, :2].T
     together = Partition(sample, clusters.labels.clip(max=0), 1)
-    thinned = sample.thin(max(_RECLUSTERED_SIZE, 2 * k), rng)
-    stabilities = _stabilities(thinned, labels[thinned.rows], k, regroup, rng)
-    shuffled = max(
-        _shuffled_silhouette(distinct, sample, k, measure, regroup, rng) for _ in range(SHUFFLES)
-    )
-    weak, reason = _verdict(clusters.mean(widths), shuffled, sample.repeats.sum())
+    seen = sample if counts is None else replace(sample, repeats=counts[sample.rows].astype(float))
+    if stabilities is None:
+        thinned = seen.thin(max(_RECLUSTERED_SIZE, 2 * k), rng)
+        stabilities = _stabilities(thinned, labels[thinned.rows], k, regroup, rng)
+    dealt = (_shuffled_sample(distinct, seen, measure, of_states, rng) for _ in range(SHUFFLES))
+    by_chance = max(_silhouette_afresh(chance, k, regroup) for chance in dealt)
+    weak, reason = _verdict(clusters.mean(widths), by_chance, seen.repeats.sum(), of_states)
     return Quality(
         plain(clusters.mean(widths)),
         plain(clusters.mean(1 - first / second)),
         plain(1 - clusters.discrepancy() / together.discrepancy()),
         plain(clusters.mean(np.nan_to_num(stabilities)[clusters.labels])),
-        plain(shuffled),
+        plain(by_chance),
         tuple(map(plain, clusters.by_cluster(widths))),
         tuple(map(plain, stabilities)),
         weak,
@@ -111,49 +125,69 @@ def plain(value: float) -> float | None:
     return None if np.isnan(value) else round(float(value), 9)
 
 
+def overlaps(labels: Indices, afresh: Indices, weights: Floats, k: int) -> Floats:
+    """Each cluster's overlap (Jaccard) with its best match in another clustering."""
+    both = np.zeros((k + 1, k + 1))
+    np.add.at(both, (labels + 1, afresh + 1), weights)
+    either = both.sum(axis=0) + both.sum(axis=1, keepdims=True) - both
+    best: Floats = (both / np.where(both > 0, either, 1))[1:, 1:].max(axis=1)
+    return best
+
+
+def shuffled(sessions: Ragged, rng: np.random.Generator) -> Ragged:
+    """Deal the pages out again, keeping their frequencies and the sessions' lengths."""
+    dealt = Ragged(rng.permutation(sessions.codes), sessions.offsets)
+    # If sessions that stay on one page were set aside, so must be those that chance makes.
+    if sessions.on_one_page.any() or dealt.on_one_page.all():
+        return dealt
+    return dealt.take(np.flatnonzero(~dealt.on_one_page))
+
+
+def _shuffled_spells(sequences: Ragged, rng: np.random.Generator) -> Ragged:
+    """Line the spells up in a new order, and cut them into sequences of the same lengths."""
+    edges = np.union1d(np.flatnonzero(np.diff(sequences.codes)) + 1, sequences.offsets)
+    spells = Ragged(sequences.codes, edges)
+    return Ragged(spells.take(rng.permutation(len(spells))).codes, sequences.offsets)
+
+
 def _stabilities(
     sample: Sample, labels: Indices, k: int, regroup: Regroup, rng: np.random.Generator
 ) -> Floats:
     """Each cluster's mean overlap with its best match when a bootstrap is clustered afresh."""
-    overlaps = []
+    found = []
     for _ in range(RESAMPLES):
         weights = sample.weights * rng.poisson(sample.repeats) / sample.repeats
-        drawn = np.flatnonzero(weights) if weights.any() else np.arange(len(sample))
+        weights = weights if weights.any() else sample.weights
+        drawn = np.flatnonzero(weights)
         afresh = regroup(sample, drawn, weights[drawn], min(k, len(drawn)))
-        both = np.zeros((k + 1, k + 1))
-        np.add.at(both, (labels + 1, afresh + 1), sample.weights)
-        either = both.sum(axis=0) + both.sum(axis=1, keepdims=True) - both
-        overlaps.append((both / np.where(both > 0, either, 1))[1:, 1:].max(axis=1))
-    return np.where(np.isin(np.arange(k), labels), np.mean(overlaps, axis=0), np.nan)
+        found.append(overlaps(labels, afresh, sample.weights, k))
+    return np.where(np.isin(np.arange(k), labels), np.mean(found, axis=0), np.nan)
 
 
-def _shuffled_silhouette(
-    distinct: Ragged,
-    sample: Sample,
-    k: int,
-    measure: Measure,
-    regroup: Regroup,
-    rng: np.random.Generator,
-) -> float:
-    """Deal the pages out again, keeping their frequencies and the sessions' lengths."""
+def _shuffled_sample(
+    distinct: Ragged, sample: Sample, measure: Measure, of_states: bool, rng: np.random.Generator
+) -> Sample:
     mean_length = np.average(distinct.lengths[sample.rows], weights=sample.weights)
     size = min(affordable(_RECLUSTERED_SIZE, mean_length), int(sample.repeats.sum()))
     sessions = distinct.take(sample.rows[spread(sample.weights, size, rng.random())])
-    dealt = Ragged(rng.permutation(sessions.codes), sessions.offsets)
-    # If sessions that stay on one page were set aside, so must be those that chance makes.
-    if not (sessions.on_one_page.any() or dealt.on_one_page.all()):
-        dealt = dealt.take(np.flatnonzero(~dealt.on_one_page))
+    dealt = (_shuffled_spells if of_states else shuffled)(sessions, rng)
     firsts, places = dealt.distinct()
-    chance = Sample.of(dealt.take(firsts), np.bincount(places), measure, _RECLUSTERED_SIZE, rng)
-    labels = regroup(chance, np.arange(len(chance)), chance.weights, min(k, len(chance)))
-    clusters = Partition(chance, labels, k)
+    return Sample.of(dealt.take(firsts), np.bincount(places), measure, _RECLUSTERED_SIZE, rng)
+
+
+def _silhouette_afresh(sample: Sample, k: int, regroup: Regroup) -> float:
+    labels = regroup(sample, np.arange(len(sample)), sample.weights, min(k, len(sample)))
+    clusters = Partition(sample, labels, k)
     return clusters.mean(clusters.silhouettes())
 
 
-def _verdict(silhouette: float, shuffled: float, sessions: float) -> tuple[bool, str]:
+def _verdict(
+    silhouette: float, reached: float, sessions: float, of_states: bool
+) -> tuple[bool, str]:
     opening = f"The silhouette of {silhouette:.2f} is"
-    chance = f"the {shuffled:.2f} reached with the pages shuffled among the sessions"
-    by_chance = silhouette < shuffled + max(_CHANCE_MARGIN, 0.5 / sessions**0.5)
+    parts, wholes = ("spells", "sequences") if of_states else ("pages", "sessions")
+    chance = f"the {reached:.2f} reached with the {parts} shuffled among the {wholes}"
+    by_chance = silhouette < reached + max(_CHANCE_MARGIN, 0.5 / sessions**0.5)
     if silhouette < WEAK_SILHOUETTE:
         also = f", and no real gain on {chance}" if by_chance else ""
         return True, f"{opening} under {WEAK_SILHOUETTE}{also}: the clusters overlap."

@@ -132,3 +132,11 @@ def test_workers_chunks_and_the_store_change_nothing(client, monkeypatch, tmp_pa
 
 def test_equal_sessions_make_one_cluster():
     assert WARD.fit(asked([["a", "b"]] * 3, "auto")).labelling.labels.tolist() == [0]
+
+
+def test_large_survey_weights_do_not_make_clusters_look_stable():
+    def stability(weight):
+        request = asked(random_sessions(0, 100, 6, 8), 4, np.full(100, weight))
+        return gather([WARD.judge(request, WARD.fit(request))])[0].stability
+
+    assert stability(1024) == stability(1) < 0.7
