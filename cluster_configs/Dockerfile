@@ -7,7 +7,7 @@ ARG PYTHON=3.11
 FROM python:${PYTHON}-slim
 
 ARG EXTRAS=s3,gateway
-COPY pyproject.toml README.md constraints.tx[t] /source/
+COPY pyproject.toml README.md LICENSE constraints.tx[t] /source/
 COPY dask_seqclust /source/dask_seqclust
 RUN touch /source/constraints.txt \
     && pip install --no-cache-dir --constraint /source/constraints.txt "/source[${EXTRAS}]" \

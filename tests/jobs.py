@@ -31,8 +31,8 @@ class Inputs:
     def queries(self):
         return self.folder / "queries.jsonl"
 
-    def sessions_job(self, output, k=4):
-        return ["sessions", "cluster", self.log, "-k", k, "--search", "exact", "-o", output]
+    def sessions_job(self, output, k=4, method=("--search", "exact")):
+        return ["sessions", "cluster", self.log, "-k", k, *method, "-o", output]
 
     def snippets_job(self, output):
         return ["snippets", "cluster", self.queries, "-o", output]

@@ -108,5 +108,5 @@ def _settings(config: ClusterConfig) -> dict[str, object]:
         # Input travels in the graph on purpose: scattered data would die with its worker.
         "distributed.admin.large-graph-warning-threshold": "1 TB",
         "seqclust.expected-workers": config.most_workers or 0,
-        "seqclust.worker-timeout": config.timeout,
+        "seqclust.worker-timeout": config.worker_timeout,
     }

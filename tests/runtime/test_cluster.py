@@ -26,6 +26,15 @@ with connect(workers=1) as client:
     print("busy", flush=True)
     task.result()
 """
+STUCK_CLUSTER = """
+import asyncio, distributed
+class Scheduler(distributed.deploy.ProcessInterface):
+    async def start(self):
+        await asyncio.Event().wait()
+class Cluster(distributed.SpecCluster):
+    def __init__(self):
+        super().__init__(scheduler={"cls": Scheduler})
+"""
 CALLER = """
 import gc, multiprocessing, os, signal, warnings, dask, psutil
 from dask_seqclust.runtime.cluster import connect
@@ -134,6 +143,14 @@ def test_a_scheduler_that_does_not_answer():
         address = f"tcp://127.0.0.1:{closed.getsockname()[1]}"
         with pytest.raises(JobError, match=f"no Dask scheduler answers at {address}"):
             connect(scheduler=address, timeout=0.2).__enter__()
+
+
+def test_a_cluster_that_never_comes_up(command, tmp_path):
+    (tmp_path / "stuck.py").write_text(STUCK_CLUSTER)
+    (tmp_path / "stuck.yaml").write_text("class: stuck.Cluster\ntimeout: 0.5s")
+    done = command("cluster", "check", "--cluster", "stuck.yaml", cwd=tmp_path, timeout=60)
+    [line] = done.stderr.splitlines()
+    assert (done.returncode, "stuck.yaml: no scheduler came within 0.5 s" in line) == (1, True)
 
 
 def test_no_worker_within_the_timeout(empty_cluster):

@@ -14,7 +14,7 @@ from dask_seqclust.errors import InputError, JobError
 from dask_seqclust.files.locations import cause, install_advice, redacted
 from dask_seqclust.runtime.launch.config import EXISTING, LOCAL, AdaptiveSize, ClusterConfig
 from dask_seqclust.runtime.launch.local import local_cluster
-from dask_seqclust.runtime.launch.signals import keeping_ctrl_c
+from dask_seqclust.runtime.launch.signals import deadline, keeping_ctrl_c
 
 SSH = "distributed.SSHCluster"
 # By the start of the class's name: the extra, and a module that only the extra brings.
@@ -39,6 +39,8 @@ def open_client(config: ClusterConfig, stack: ExitStack) -> Client:
     else:
         try:
             client = _start(config, factory, options, stack)
+        except JobError:
+            raise
         except Exception as error:  # each back end has errors of its own
             reason = error.__cause__ or error  # Dask wraps what a scheduler or worker raised
             kind = InputError if isinstance(reason, TypeError | ValueError | KeyError) else JobError
@@ -55,7 +57,13 @@ def _start(
     if local:
         cluster = stack.enter_context(local_cluster(**options))
     else:
-        cluster = stack.enter_context(closing(factory(**options)))
+        # Some classes wait without end for a scheduler whose machine has failed.
+        late = JobError(
+            f"{config.source}: no scheduler came within {config.start_timeout:g} s; "
+            "look at the back end's logs, or raise --worker-timeout"
+        )
+        with deadline(config.start_timeout, late):
+            cluster = stack.enter_context(closing(factory(**options)))
         _started.append(cluster)
     if isinstance(config.workers, AdaptiveSize):
         cluster.adapt(minimum=config.least_workers, maximum=config.most_workers)
@@ -77,7 +85,7 @@ def _join(config: ClusterConfig, options: dict[str, Any]) -> Client:
             f"{config.source}: names no scheduler; give an address such as tcp://host:8786"
         ) from None
     try:
-        return Client(**{"timeout": min(config.timeout, _CONNECT_SECONDS)} | options)
+        return Client(**{"timeout": min(config.worker_timeout, _CONNECT_SECONDS)} | options)
     except (TypeError, ValueError) as error:
         raise InputError(
             f"{config.source}: {cause(error)}; see cluster_configs/scheduler-tls.yaml"

@@ -35,7 +35,7 @@ class ClusterConfig(msgspec.Struct, forbid_unknown_fields=True):
     options: dict[str, Any] | None = None
     workers: _WorkerCount | AdaptiveSize | None = None
     wait_for: _WorkerCount = 1
-    timeout: float = 60
+    timeout: float | None = None
     version: Literal[1] = 1
 
     def __post_init__(self) -> None:
@@ -47,6 +47,15 @@ class ClusterConfig(msgspec.Struct, forbid_unknown_fields=True):
 
     def __repr__(self) -> str:
         return f"ClusterConfig({self.source!r})"  # options may hold secrets
+
+    @property
+    def worker_timeout(self) -> float:
+        return self.timeout or 60
+
+    @property
+    def start_timeout(self) -> float:
+        """A cloud takes minutes to bring up a scheduler."""
+        return self.timeout or 900
 
     @property
     def most_workers(self) -> int | None:

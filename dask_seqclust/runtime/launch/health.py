@@ -125,11 +125,11 @@ class _Watch:
 @contextmanager
 def watched(client: Client, config: ClusterConfig) -> Iterator[None]:
     """Wait for workers, check them as they join, and put the cluster's failures in plain words."""
-    watch = _Watch(client, config.timeout, check_software=config.cluster_class != LOCAL)
+    watch = _Watch(client, config.worker_timeout, check_software=config.cluster_class != LOCAL)
     try:
         if watch.check_software:
             _check_scheduler(client)
-        _wait_for_workers(client, config.wait_for, config.timeout)
+        _wait_for_workers(client, config.wait_for, config.worker_timeout)
         watch.present_workers()
         threading.Thread(target=watch.follow, name="seqclust-watch", daemon=True).start()
         yield
