@@ -39,7 +39,7 @@ def find_header(rows: Sequence[Sequence[str | None]], known: Known) -> tuple[tup
     widths = Counter(len(row) for row, cells in zip(rows, filled, strict=True) if len(cells) > 1)
     usual, agreeing = widths.most_common(1)[0] if widths else (1, 0)
     fits = [
-        (sum(map(known, set(cells))), len(row) == usual and 2 * len(cells) > usual, bool(cells))
+        (sum(map(known, set(cells))), len(row) >= usual and 2 * len(cells) > usual, bool(cells))
         for row, cells in zip(rows, filled, strict=True)
     ]
     if not fits:

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     import pandas as pd
     import polars as pl
 
+MISSING_STATE = "missing"
 SessionsLike = Iterable[Iterable[Any]]
 
 
@@ -33,7 +34,11 @@ class Sessions(Sequence[list[str]]):
         For each session, its position in `distinct`.
     table
         A pandas frame with a row for each session: `session`, `visitor`, `start`, `duration`,
-        `reason` (why it is not to be clustered) and the input columns that were asked for.
+        `reason` (why it is not to be clustered) and the input columns that were asked for. Where
+        events that are no page views were dropped, `events` lists each session's by `name`,
+        with the number of pages that it first came `after`.
+    periods
+        For sequences of states, the label of each position. None for web sessions.
     reading
         What was read and dropped, as plain JSON values.
     rules
@@ -47,6 +52,7 @@ class Sessions(Sequence[list[str]]):
     reading: Mapping[str, Any] = field(default_factory=dict)
     rules: Mapping[str, Any] = field(default_factory=dict)
     row_index: "pd.Index[Any] | None" = None  # of the Series that the sessions came in
+    periods: tuple[str, ...] | None = None
 
     @classmethod
     def from_codes(cls, names: Sequence[str], coded: Ragged, rows: Indices) -> "Sessions":

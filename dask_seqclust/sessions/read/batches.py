@@ -7,8 +7,12 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from dask_seqclust.errors import InputError
+from dask_seqclust.files.columns import listed
 from dask_seqclust.sessions.collection import Sessions
 from dask_seqclust.sessions.ragged import Ragged
+
+OTHER_EVENTS = pl.List(pl.Struct({"name": pl.String, "after": pl.Int64}))
 
 
 @dataclass(frozen=True)
@@ -19,6 +23,8 @@ class SessionBatch:
     coded: Ragged
     rows: NDArray[np.int32]
     table: pl.DataFrame
+    periods: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, pages: pl.Series, lengths: pl.Series, table: pl.DataFrame) -> "SessionBatch":
@@ -56,4 +62,10 @@ def join_batches(batches: Sequence[SessionBatch]) -> SessionBatch:
     lengths = np.concatenate([batch.coded.lengths for batch in batches])
     coded = Ragged.from_lengths(np.concatenate(codes), lengths)
     table = pl.concat([batch.table for batch in batches], how="diagonal_relaxed")
-    return SessionBatch(names, coded, np.concatenate(rows), table)
+    periods = max((batch.periods for batch in batches), key=len)
+    if other := next((b.periods for b in batches if b.periods != periods[: len(b.periods)]), None):
+        raise InputError(
+            f"the inputs have different periods ({listed(periods)} against {listed(other)}); "
+            "join them in one table, or read them apart"
+        )
+    return SessionBatch(names, coded, np.concatenate(rows), table, periods)

@@ -7,6 +7,8 @@ from typing import Any
 import polars as pl
 
 from dask_seqclust.sessions.collection import Sessions
+from dask_seqclust.sessions.read.batches import SessionBatch
+from dask_seqclust.sessions.read.fields.periods import spelled_alike
 from dask_seqclust.sessions.read.graph import Reading
 from dask_seqclust.sessions.read.layout import KEPT, Layout
 from dask_seqclust.sessions.read.options import Learned, Options, to_rules
@@ -15,23 +17,39 @@ from dask_seqclust.sessions.read.pages.naming import reasons_to_set_aside, renam
 
 
 def finish(reading: Reading, layouts: Sequence[Layout], options: Options) -> Sessions:
-    sessions, learned = _grouped(reading.batch.sessions(), layouts[0], options, reading.learned)
-    table = _table(reading.batch.table, len(sessions), layouts, options)
+    batch = reading.batch
+    table = _table(batch.table, len(batch.rows), layouts, options)
+    if layouts[0].states:
+        batch = replace(batch, names=spelled_alike(batch.names))
+    sessions = replace(batch.sessions(), facts=table, periods=_periods(batch, layouts[0]))
+    sessions, learned = _grouped(sessions, layouts[0], options, reading.learned)
+    assert sessions.facts is not None
     reasons = reasons_to_set_aside(sessions, options)
     account, columns = dict(reading.account), layouts[0].roles.items()
     roles = account.pop("roles")
+    named = {role: " or ".join(names) for role, names in columns if role in roles}
+    if steps := layouts[0].steps:
+        named["steps"] = f"{steps[0]} to {steps[-1]}"
     summary = {
         "format": " and ".join(dict.fromkeys(layout.format for layout in layouts)),
         "files": len(layouts),
-        "columns": {role: " or ".join(names) for role, names in columns if role in roles},
+        "columns": named,
         **account,
         **_page_summary(sessions, options, learned),
         "sessions": len(sessions),
         "set_aside": dict(sorted(reasons.drop_nulls().value_counts().rows())),
-        "notes": list(reading.notes),
+        "notes": list(batch.notes),
     }
     rules = to_rules(options, learned)
-    return replace(sessions, facts=table.with_columns(reasons), reading=summary, rules=rules)
+    return replace(
+        sessions, facts=sessions.facts.with_columns(reasons), reading=summary, rules=rules
+    )
+
+
+def _periods(batch: SessionBatch, layout: Layout) -> tuple[str, ...] | None:
+    """Positions that the input does not name are counted from 1."""
+    unnamed = range(len(batch.periods) + 1, batch.coded.lengths.max() + 1)
+    return (*batch.periods, *map(str, unnamed)) if layout.states else None
 
 
 def _grouped(
@@ -69,7 +87,10 @@ def _table(
         columns["start"] = known["start"].cast(pl.Datetime("us", "UTC"))
     if "duration" in known:
         columns["duration"] = known["duration"]
-    return pl.DataFrame(columns | {name: found[KEPT + name] for name in options.keep_columns})
+    if "events" in known and known["events"].list.len().sum():
+        columns["events"] = known["events"].fill_null([])
+    kept = (name for layout in layouts for name in layout.kept)
+    return pl.DataFrame(columns | {name: found[KEPT + name] for name in kept})
 
 
 def _numbered(values: pl.Series) -> pl.Series:

@@ -32,7 +32,6 @@ class Reading:
     batch: SessionBatch
     account: dict[str, Any]
     learned: Learned
-    notes: tuple[str, ...] = ()
 
 
 def read_ready(inputs: Sequence[Input], options: Options, learned: Learned) -> Reading:
@@ -40,7 +39,7 @@ def read_ready(inputs: Sequence[Input], options: Options, learned: Learned) -> R
     tasks = start_reading("read-sessions", inputs, readers)
     results = [result for results in gather(tasks, "Reading") for result in results]
     account = _settled([ledger for _, ledger in results], inputs)
-    return Reading(join_batches([batch for batch, _ in results]), account, learned)
+    return Reading(inputs[0].layout.join([part for part, _ in results]), account, learned)
 
 
 def read_logs(inputs: Sequence[Input], options: Options, learned: Learned) -> Reading:
@@ -94,7 +93,8 @@ def _whichever_date_order(inputs: Sequence[Input], options: Options, learned: Le
         "Day and month cannot be told apart. The sessions are the same either way, "
         "but their starts are left out; --date-order gives them."
     )
-    return Reading(one, reading.account, replace(reading.learned, date_order=None), (note,))
+    one = replace(one, notes=(*one.notes, note))
+    return Reading(one, reading.account, replace(reading.learned, date_order=None))
 
 
 def _parse(

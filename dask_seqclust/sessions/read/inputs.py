@@ -63,7 +63,7 @@ def find_inputs(given: Any, options: Options) -> list[Input]:
             inputs and isinstance(entry, columns.NoRowsError)
         ):
             raise entry
-    kinds = {entry.layout.ready: entry.layout for entry in inputs}
+    kinds = {(not e.layout.ready, e.layout.states, e.layout.join): e.layout for e in inputs}
     if len(kinds) > 1:
         one, other, *_ = kinds.values()
         raise InputError(
@@ -117,7 +117,12 @@ def _sniff(source: Source, options: Options) -> Input:
 
 def _layout(opening: Opening) -> Layout:
     found = next(layout for recognise in RECOGNISERS if (layout := recognise(opening)))
-    kept = columns.kept_columns(found.fields, found.roles, found.name, opening.options)
+    if found.states:
+        ids = {*found.roles.get("session", ()), *found.roles.get("visitor", ())}
+        used = {*found.columns} - (ids - {"session", "visitor"})
+        kept = columns.covariates(found.fields, used, found.name, opening.options)
+    else:
+        kept = columns.kept_columns(found.fields, found.roles, found.name, opening.options)
     return replace(found, kept=kept)
 
 

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import Any, Protocol
 
 import polars as pl
 
 from dask_seqclust.files.chunks import Chunk, Cutting
 from dask_seqclust.files.tables import FILLER, LINE, frame_rows
 from dask_seqclust.sessions.read.account import NO_REQUEST, Ledger
-from dask_seqclust.sessions.read.batches import SessionBatch
+from dask_seqclust.sessions.read.batches import SessionBatch, join_batches
 from dask_seqclust.sessions.read.fields.column_names import Vendor
 from dask_seqclust.sessions.read.options import Options
 
@@ -22,7 +22,7 @@ class Shape(Protocol):
 
 @dataclass(frozen=True)
 class Layout:
-    """A row is an event, unless `ready` is there to read each as a whole session."""
+    """A row is an event, unless `ready` is there to read sessions from the rows."""
 
     name: str
     format: str
@@ -31,7 +31,11 @@ class Layout:
     cutting: Cutting = field(default_factory=Cutting)
     fields: Sequence[str] = ()  # all that the input has
     kept: Mapping[str, str] = field(default_factory=dict)  # as asked for -> as in the input
-    ready: Callable[["Layout", Options, Chunk], tuple[SessionBatch, Ledger]] | None = None
+    ready: Callable[["Layout", Options, Chunk], tuple[Any, Ledger]] | None = None
+    join: Callable[[Sequence[Any]], SessionBatch] = join_batches  # of what `ready` gives
+    steps: tuple[str, ...] = ()  # the columns of a session's pages, in turn
+    states: bool = False  # a study's sample, and no web sessions
+    grouped: bool = False  # saved by `sessions read`, so grouped and masked
     log: bool = False  # a server's own lines, with its messages among them
     records: bool = False  # JSON, whose fields differ from row to row
     timezone: str | None = None  # where the format fixes it
@@ -50,16 +54,9 @@ class Layout:
         return self.by_address or bool(self.roles.keys() & {"status", "method", "request"})
 
     @property
-    def grouped(self) -> bool:
-        """Whether these are the sessions that `sessions read` saves, grouped and masked."""
-        return all(
-            self.roles.get(name) == (name,) for name in ("session", "visitor", "start", "pages")
-        )
-
-    @property
     def columns(self) -> list[str]:
         named = [name for names in self.roles.values() for name in names]
-        return list(dict.fromkeys([*named, *self.kept.values()]))
+        return list(dict.fromkeys([*named, *self.steps, *self.kept.values()]))
 
     def rows(self, chunk: Chunk) -> tuple[pl.DataFrame, Ledger]:
         """A chunk's rows of data, with a column for each role."""
@@ -75,8 +72,17 @@ class Layout:
                 rows = rows.slice(1).with_columns(pl.col(LINE) - 1)
         values = {role: pl.coalesce(rows[n] for n in names) for role, names in self.roles.items()}
         values |= {KEPT + asked: pl.lit(rows[name]) for asked, name in self.kept.items()}
+        if self.steps:
+            values["steps"] = pl.lit(rows.select(self.steps).to_struct())
         read = set(self.columns)
         rows = rows.select(*(name for name in rows.columns if name not in read), **values)
         filled = frozenset(role for role in self.roles if rows[role].null_count() < len(rows))
         ledger = Ledger(self.name, chunk.offset, count, len(rows), filled)
         return ledger.drop(rows, NO_REQUEST, pl.col(FILLER)), ledger
+
+    def facts(self, rows: pl.DataFrame) -> pl.DataFrame:
+        """The roles and kept columns of some `rows`. Their lines keep the count, if none is."""
+        kept = pl.col(KEPT + name for name in self.kept)
+        if self.states:  # as R writes a missing covariate
+            kept = kept.replace("NA", None)
+        return rows.select(LINE, *self.roles, kept)

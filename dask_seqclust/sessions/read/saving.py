@@ -22,14 +22,15 @@ def save_sessions(sessions: Sessions, path: Path) -> None:
         }
     )
     pages = journeys.set_sorted("journey").group_by("journey", maintain_order=True).agg("pages")
-    if suffix == ".csv":
-        listed = pl.struct("pages").struct.json_encode().str.strip_prefix('{"pages":')
-        pages = pages.select(listed.str.strip_suffix("}").alias("pages"))
+    pages = pages.select(_as_json("pages")) if suffix == ".csv" else pages
     unknown = pl.DataFrame(schema={"visitor": pl.String(), "start": pl.Datetime("us", "UTC")})
     unknown = unknown.drop(sessions.facts.columns, strict=False)
     table = pl.concat([sessions.facts, unknown], how="diagonal")
     table = table.with_columns(pages=pages["pages"].gather(sessions.rows))
     table = table.filter(pl.col("reason").ne_missing("too-short")).drop("reason")
+    if sessions.periods:  # once, in the first row
+        labels = pl.lit(list(sessions.periods), pl.List(pl.String))
+        table = table.with_columns(periods=pl.when(pl.int_range(pl.len()) == 0).then(labels))
     first = ["session", "visitor", "start", "pages"]
     table = table.select(*first, pl.exclude(first))
     if suffix == ".parquet":
@@ -37,6 +38,13 @@ def save_sessions(sessions: Sessions, path: Path) -> None:
         return
     table = table.with_columns(pl.col("start").dt.strftime(_TIME))
     if suffix == ".csv":
-        write_csv(table, path)
+        lists = (name for name, kind in table.schema.items() if kind == pl.List)
+        write_csv(table.with_columns(map(_as_json, lists)), path)
     else:
         table.write_ndjson(path)
+
+
+def _as_json(name: str) -> pl.Expr:
+    record = pl.struct(value=name).struct.json_encode()
+    text = record.str.strip_prefix('{"value":').str.strip_suffix("}")
+    return pl.when(pl.col(name).is_not_null()).then(text).alias(name)

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from dask_seqclust import read_sessions
+from dask_seqclust import InputError, read_sessions
 from dask_seqclust.files import chunks
 from dask_seqclust.sessions.read import sessionize
 from dask_seqclust.sessions.read.saving import save_sessions
@@ -12,22 +12,38 @@ CASES = sorted(Path(__file__).parent.glob("cases/*/"))
 
 
 def files_of(case):
-    return sorted(file for file in case.iterdir() if file.name != "expected.json")
+    return sorted(f for f in case.iterdir() if f.name not in ("expected.json", "options.json"))
+
+
+def options_of(case):
+    words = json.loads(given.read_text()) if (given := case / "options.json").exists() else []
+    return {
+        flag[2:].replace("-", "_"): value
+        for flag, value in zip(words[::2], words[1::2], strict=False)
+    }
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
 def test_a_case_gives_its_answer_and_its_saved_sessions_read_the_same(case, tmp_path):
-    sessions = read_sessions(files_of(case))
-    assert sorted(sessions) == sorted(json.loads((case / "expected.json").read_text()))
+    expected = json.loads((case / "expected.json").read_text())
+    if "refuse" in expected:
+        with pytest.raises(InputError) as refusal:
+            read_sessions(files_of(case), **options_of(case))
+        assert all(word in refusal.value.for_command for word in expected["refuse"])
+        return
+    sessions = read_sessions(files_of(case), **options_of(case))
+    assert sorted(sessions) == sorted(expected)
     account = sessions.reading
     assert account["lines"] == account["kept"] + sum(account["dropped"].values())
-    assert account["kept"] == sum(map(len, sessions))
+    ready = sessions.periods or account["format"].startswith("sessions")
+    assert ready or account["kept"] == sum(map(len, sessions))
     json.dumps([account, sessions.rules], allow_nan=False)
     for suffix in (".parquet", ".jsonl", ".csv"):
         save_sessions(sessions, tmp_path / f"saved{suffix}")
         again = read_sessions(tmp_path / f"saved{suffix}")
         assert list(again) == list(sessions)
         assert again.facts.equals(sessions.facts)
+        assert again.periods == sessions.periods
 
 
 @pytest.mark.parametrize(

@@ -42,13 +42,24 @@ _NAMES = {
         http_status response_status response_code response""",
 }
 NAMES = {role: names.split() for role, names in _NAMES.items()}
-# Beside a column that holds whole sessions.
-SAVED_NAMES = {
-    "session": ("session", "session_id", "id", "case_id", "case", "entity_id"),
+# In a table with a row for each session.
+ID_NAMES = {
+    "session": ("session", "session_id", "id", "case_id", "case", "entity_id", "visit_id"),
     "visitor": ("visitor", "visitor_id", "user_id", "user", "person_id", "person"),
-    "start": ("start",),
-    "duration": ("duration",),
 }
+SESSION_CELLS = ("pages", "sequence", "journey", "trajectory", "clickstream", "sts", "sps")
+_STUDY_NAMES = {
+    "person": """pid pidp idpers persnr subject subject_id respondent respondent_id individual
+        patient patient_id participant participant_id customer_id ident""",
+    "state": "state states status etat zustand value",
+    "period": "period time t wave year age month week quarter day date step position variable",
+    "begin": """begin start from spell_start spell_begin start_time start_date start_month
+        start_year start_age age_start begin_date tstart""",
+    "end": """end stop to until spell_end end_time end_date end_month end_year end_age age_end
+        tstop""",
+    "length": "duration length dur spell_length",
+}
+STUDY_NAMES = {role: names.split() for role, names in _STUDY_NAMES.items()}
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,21 @@
 """Decides which of a table's columns plays which role."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 
 import polars as pl
 
 from dask_seqclust.errors import InputError
 from dask_seqclust.files.columns import listed, matching, plain
 from dask_seqclust.sessions.read.fields.addresses import ADDRESS
-from dask_seqclust.sessions.read.fields.column_names import NAMES, SAVED_NAMES, VENDORS, Vendor
+from dask_seqclust.sessions.read.fields.column_names import (
+    ID_NAMES,
+    NAMES,
+    SESSION_CELLS,
+    STUDY_NAMES,
+    VENDORS,
+    Vendor,
+)
 from dask_seqclust.sessions.read.fields.times import CLOCK
 from dask_seqclust.sessions.read.options import COLUMN_OPTIONS, Options
 
@@ -26,6 +34,8 @@ _VALUES = {
     "agent: agent": "/",
     "page: location": "/",
 }
+ROW_NUMBERS = ("column 1", "Unnamed: 0")  # R's row names, pandas' index
+_RESERVED = ("session", "visitor", "start", "duration", "reason", "pages", "events", "periods")
 _ADDRESSES = ("client", "forwarded")
 
 
@@ -37,7 +47,8 @@ class NoRowsError(MissingColumnError):
     """An input has no data, as the export of a day without visits."""
 
 
-_KNOWN = {plain(name) for names in NAMES.values() for name in names} | {"pages", "start", "id"}
+_TABLES = (*NAMES.values(), *ID_NAMES.values(), *STUDY_NAMES.values(), SESSION_CELLS)
+_KNOWN = {plain(name) for names in _TABLES for name in names}
 
 
 def is_known(name: str, options: Options) -> bool:
@@ -61,6 +72,27 @@ def with_given(roles: Roles, columns: Sequence[str], name: str, options: Options
     given = {role: getattr(options, option) for option, role in COLUMN_OPTIONS.items()}
     named = {r: (given_column(c, columns, name),) for r, c in given.items() if c and c != "none"}
     return {role: found for role, found in (roles | named).items() if given.get(role) != "none"}
+
+
+def id_columns(columns: Sequence[str], name: str, options: Options) -> Roles:
+    """The session and the visitor, in a table with a row for each session."""
+    usual = {role: matching(names, columns) for role, names in ID_NAMES.items()}
+    usual["session"] += [column for column in ROW_NUMBERS if column in columns]
+    roles: Roles = {role: (found[0],) for role, found in usual.items() if found}
+    return with_given(roles, columns, name, replace(options, page_column=None, time_column=None))
+
+
+def covariates(
+    columns: Sequence[str], used: Collection[str], name: str, options: Options
+) -> dict[str, str]:
+    """As `kept_columns`, for a study: all but the `used` ones are kept, and ids too."""
+    kept = {
+        f"{column} (input)" if column in _RESERVED else column: column
+        for column in columns
+        if column not in (*used, *ROW_NUMBERS)
+    }
+    asked = (asked for asked in options.keep_columns if asked not in _RESERVED)
+    return kept | {wanted: given_column(wanted, columns, name) for wanted in asked}
 
 
 def find_columns(
@@ -114,7 +146,7 @@ def kept_columns(
     personal = {c for role in ("visitor", "session", *_ADDRESSES) for c in roles.get(role, ())}
     personal |= {c for role, c in named_roles(columns).items() if role in roles.keys() & _ADDRESSES}
     for asked, column in kept.items():
-        if column in personal or asked in (*SAVED_NAMES, "reason", "pages"):
+        if column in personal or asked in _RESERVED:
             raise InputError(
                 f'{name}: "{asked}" tells single visitors or sessions apart; '
                 "choose a column that groups them"

@@ -11,7 +11,7 @@ _MONTH_NAMES = (
     "jan jän ene gen, feb fév fev, mar mär mrz, apr avr abr, may mai mei mag, jun giu, jul lug, "
     "aug aoû ago, sep set, oct okt ott out, nov, dec dez déc dic"
 )
-_MONTHS = {
+MONTHS = {
     name: number
     for number, names in enumerate(_MONTH_NAMES.split(","), 1)
     for name in names.split()
@@ -141,7 +141,7 @@ def _dates(dates: pl.DataFrame, day_first: bool) -> pl.DataFrame:
     a, b, c = (
         pl.coalesce(
             text.cast(pl.Int32, strict=False),
-            text.str.head(3).replace_strict(_MONTHS, default=None, return_dtype=pl.Int32),
+            text.str.head(3).replace_strict(MONTHS, default=None, return_dtype=pl.Int32),
         )
         for text in (a_text, b_text, pl.coalesce("c", "late_year"))
     )

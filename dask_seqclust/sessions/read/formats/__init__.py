@@ -1,6 +1,14 @@
 """The formats of input. Each recogniser gives the layout of an opening that it knows, or None."""
 
-from dask_seqclust.sessions.read.formats import event_tables, logs, saved, sequences, w3c, wide
+from dask_seqclust.sessions.read.formats import (
+    event_tables,
+    logs,
+    saved,
+    sequences,
+    spells,
+    w3c,
+    wide,
+)
 
 # The first that answers is right. Any text splits into words, so sequences come last.
 RECOGNISERS = (
@@ -8,6 +16,7 @@ RECOGNISERS = (
     logs.recognise,
     wide.recognise,
     saved.recognise,
+    spells.recognise,
     event_tables.recognise,
     sequences.recognise,
 )

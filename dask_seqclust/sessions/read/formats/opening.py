@@ -10,10 +10,15 @@ import polars as pl
 from dask_seqclust.errors import InputError
 from dask_seqclust.files import tables, text
 from dask_seqclust.files.chunks import Cutting
+from dask_seqclust.files.columns import matching
 from dask_seqclust.files.sources import Source
 from dask_seqclust.files.tables import DAMAGED, FILLER, LINE, Delimited, JsonLines
 from dask_seqclust.sessions.read.fields import columns
-from dask_seqclust.sessions.read.fields.column_names import SNOWPLOW_COLUMNS
+from dask_seqclust.sessions.read.fields.column_names import (
+    ID_NAMES,
+    SESSION_CELLS,
+    SNOWPLOW_COLUMNS,
+)
 from dask_seqclust.sessions.read.layout import Layout
 from dask_seqclust.sessions.read.options import COLUMN_OPTIONS, Options
 
@@ -37,6 +42,15 @@ class TableTop:
     rows: pl.DataFrame
     layout: Layout
     headed: bool = True  # false where the supposed header may be data
+    floats: frozenset[str] = frozenset()  # the columns that a frame holds as such
+
+    @property
+    def columns(self) -> list[str]:
+        return self.rows.drop(LINE, FILLER, DAMAGED).columns
+
+    @property
+    def data(self) -> pl.DataFrame:
+        return self.rows.filter(~pl.col(FILLER))
 
     def laid_out(self, **changes: Any) -> Layout:
         return replace(self.layout, fields=self.sample.columns, **changes)
@@ -67,7 +81,11 @@ class Opening:
     def of_frame(cls, frame: Any, name: str, format: str, options: Options) -> "Opening":
         records = isinstance(frame, list)
         rows = tables.frame_rows(frame[:SAMPLE_ROWS] if records else frame.head(SAMPLE_ROWS), None)
-        return cls(name, options, TableTop(rows, Layout(name, format, records=records)))
+        kinds = [] if records else zip(frame.columns, frame.dtypes, strict=True)
+        floats = frozenset(str(column) for column, kind in kinds if "float" in str(kind).lower())
+        return cls(
+            name, options, TableTop(rows, Layout(name, format, records=records), True, floats)
+        )
 
     @classmethod
     def of_text(cls, source: Source, size: int, options: Options) -> "Opening":
@@ -112,7 +130,7 @@ class Opening:
             shape = Delimited.sniff(lines, partial(columns.is_known, options=self.options))
         layout = Layout(self.name, _SEPARATOR_NAMES[shape.separator], shape, cutting=cutting)
         top = TableTop(shape.rows(lines, None, first=True), layout)
-        return replace(top, headed=self._has_header(shape, top.rows.filter(~pl.col(FILLER))))
+        return replace(top, headed=self._has_header(shape, top.data))
 
     def _has_header(self, shape: Delimited, rows: pl.DataFrame) -> bool:
         """A first session, such as "home,search,page", can look like one. But its pages recur."""
@@ -121,7 +139,7 @@ class Opening:
             return options.format in ("auto", "table")
         known = sum(columns.is_known(name, options) for name in names)
         if len(names) < 2 or any(name.startswith(("/", "http:", "https:")) for name in names):
-            return names == ("pages",)
+            return bool(matching(SESSION_CELLS, names)) and len(names) == 1
         if 2 * int(rows[DAMAGED].sum()) > len(rows) and known < 3:
             return False
         values = pl.concat([rows[name].drop_nulls() for name in names])
@@ -132,6 +150,11 @@ class Opening:
             return False
         if values.str.contains(f"{TIMED}|^[0-9]{{4}}-[0-9]{{2}}-|^1[0-9]{{9}}").any():
             return True
+        numeric = any(
+            rows[name].str.contains(r"^[0-9.]+$").fill_null(False).all() for name in names
+        )
+        if (numeric and len(rows) > 1) or matching(ID_NAMES["session"], names):
+            return not rows[DAMAGED].any()
         # A table is full, and its ids repeat down a column without straying into another.
         full = len(values) == len(rows) * len(names) and not rows[DAMAGED].any()
         apart = sum(rows[name].n_unique() for name in names) == values.n_unique() < len(values)

@@ -1,81 +1,125 @@
 """A table with a whole session in one cell of each row, as `sessions read` saves it."""
 
-from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import polars as pl
 
 from dask_seqclust.files.chunks import MAX_LINE_BYTES, Chunk
 from dask_seqclust.files.columns import matching
 from dask_seqclust.files.spreadsheet import unguarded
-from dask_seqclust.files.tables import DAMAGED, LINE, Delimited
+from dask_seqclust.files.tables import DAMAGED, Delimited
 from dask_seqclust.sessions.read.account import Ledger
-from dask_seqclust.sessions.read.batches import SessionBatch
+from dask_seqclust.sessions.read.batches import OTHER_EVENTS, SessionBatch
 from dask_seqclust.sessions.read.distinct import per_distinct
 from dask_seqclust.sessions.read.fields import columns
-from dask_seqclust.sessions.read.fields.column_names import SAVED_NAMES
+from dask_seqclust.sessions.read.fields.column_names import NAMES, SESSION_CELLS
 from dask_seqclust.sessions.read.fields.times import outside_period, parse_times
 from dask_seqclust.sessions.read.formats.opening import Opening
 from dask_seqclust.sessions.read.formats.sequences import Sequences
-from dask_seqclust.sessions.read.layout import KEPT, Layout
+from dask_seqclust.sessions.read.layout import Layout
 from dask_seqclust.sessions.read.options import Options
+
+_LIST = r"""^\[(["'0-9].*)?\]$"""
+_OWN_COLUMNS = {"session", "visitor", "start", "pages"}
+_Cells = tuple[str, Sequences]
 
 
 def recognise(opening: Opening) -> Layout | None:
     table, options = opening.table, opening.options
-    if not table.headed or not (pages := _pages_column(table.sample, options)):
+    if not table.headed:
         return None
-    ids = id_columns(table.sample.columns, opening.name, replace(options, page_column=None))
-    layout = table.laid_out(format=f"sessions ({table.layout.format})")
-    return with_roles(layout, {"pages": (pages,), **ids})
+    names = table.sample.columns
+    roles = columns.id_columns(names, opening.name, options)
+    if not (found := _cells(table.sample, roles, options.page_column)):
+        return None
+    pages, cells = found
+    roles = {"pages": (pages,), **roles}
+    ours = _OWN_COLUMNS.issubset(names)
+    for role in ("start", "duration", *(("events", "periods") if ours else ())):
+        if called := matching([role], names):
+            roles[role] = (called[0],)
+    return table.laid_out(
+        format=f"sessions ({table.layout.format})",
+        ready=partial(_read_cells, cells),
+        roles=roles,
+        states="periods" in roles or cells.of_states,
+        grouped=ours,
+        # An overlong session is kept.
+        cutting=replace(table.layout.cutting, max_line=64 * MAX_LINE_BYTES),
+    )
 
 
-def id_columns(names: Sequence[str], name: str, options: Options) -> columns.Roles:
-    """R's row names and pandas' index stand under no name."""
-    usual = {role: matching(usual, names) for role, usual in SAVED_NAMES.items()}
-    usual["session"] += matching(["column 1"], names)
-    roles: columns.Roles = {role: (found[0],) for role, found in usual.items() if found}
-    return columns.with_given(roles, names, name, options)
+def _cells(sample: pl.DataFrame, ids: columns.Roles, given: str | None) -> _Cells | None:
+    """The column that holds whole sessions, if one does, and how its cells are split."""
+    named = columns.named_roles(sample.columns)
+    called = matching([given] if given else SESSION_CELLS, sample.columns)
+    for name in called:
+        cells = sample[name].drop_nulls()
+        if len(cells) and (cells.dtype != pl.String or cells.str.contains(_LIST).all()):
+            return name, Sequences("json")
+    pages = [given] if given else matching([*NAMES["page"], *NAMES["activity"]], sample.columns)
+    sure = [] if pages or "event" in named else called
+    unnamed = [n for n in sample.columns if n not in named.values() or n == named.get("step")]
+    likely = called if given else [*called, *(pages or unnamed)]
+    # A page may be named like "Shop > Tea". But then its session or visitor has more rows.
+    owners = [
+        named.get("session"),
+        *ids.get("session", ()),
+        "time" in named and named.get("visitor"),
+    ]
+    owner = next(filter(None, owners), None)
+    if owner and sample[owner].drop_nulls().is_duplicated().sum() > 0.2 * len(sample):
+        likely = []
+    found = (_split(sample[name], name in sure) for name in (*sure, *likely))
+    return next(filter(None, found), None)
 
 
-def with_roles(layout: Layout, roles: columns.Roles) -> Layout:
-    cutting = replace(layout.cutting, max_line=64 * MAX_LINE_BYTES)  # an overlong session is kept
-    return replace(layout, ready=_read_saved, roles=roles, cutting=cutting)
+def _split(column: pl.Series, sure: bool) -> _Cells | None:
+    """Unless its name makes that `sure`, the cells must show that a column holds sequences."""
+    cells = column.drop_nulls()
+    if cells.dtype != pl.String or cells.str.contains(r"^[0-9.]+$|^[0-9]{4}-[0-9]{2}\b").all():
+        return None
+    shape = Sequences.sniff(cells)
+    pages = shape.pages(cells)
+    lengths = pages.list.len()
+    # The name of one page or event may have a dash or a few spaces in it.
+    wordy = shape.separator == "spaces" and not cells.str.contains(r"^/\S* /").any()
+    several = 3 * (lengths > 1).sum() > len(cells) and (lengths > (7 if wordy else 2)).any()
+    recurring = 4 * pages.explode().n_unique() <= 3 * lengths.sum()
+    marked = shape.separator in ("arrows", "spells", "json")
+    return (column.name, shape) if sure or marked or (several and recurring) else None
 
 
-def _read_saved(layout: Layout, options: Options, chunk: Chunk) -> tuple[SessionBatch, Ledger]:
+def _read_cells(
+    cells: Sequences, layout: Layout, options: Options, chunk: Chunk
+) -> tuple[SessionBatch, Ledger]:
     rows, ledger = layout.rows(chunk)
     if isinstance(layout.shape, Delimited):
         rows = rows.with_columns(unguarded(pl.col(pl.String)))
-    if rows["pages"].dtype == pl.String:
-        rows = rows.with_columns(per_distinct(rows["pages"], _split_cell))
+    rows = rows.with_columns(pages=_listed(rows["pages"], cells).list.drop_nulls())
     rows = ledger.reject(rows, "no list of pages", pl.col(DAMAGED))
-    rows = rows.with_columns(pl.col("pages").list.drop_nulls())
     rows = ledger.drop(rows, "no page", pl.col("pages").list.len().fill_null(0) == 0)
-    if "start" in rows.columns:
+    if "start" in rows:
         start = parse_times(rows["start"], options.date_order == "day-first", options.timezone)
         rows = rows.with_columns(start=start["time"])
         rows = ledger.drop(rows, "outside the period", outside_period(pl.col("start"), options))
-    if "duration" in rows.columns:
-        rows = rows.with_columns(
-            pl.col("duration").str.replace(",", ".").cast(pl.Float64, strict=False)
-        )
-    known = [*(role for role in layout.roles if role != "pages"), *(KEPT + k for k in layout.kept)]
-    return SessionBatch.of_lists(rows["pages"], rows.select(LINE, *known)), ledger
+    if "duration" in rows:
+        seconds = pl.col("duration").str.replace(",", ".").cast(pl.Float64, strict=False)
+        rows = rows.with_columns(seconds)
+    if "events" in rows:
+        as_text = pl.List(pl.Struct({"name": pl.String, "after": pl.String}))
+        events = pl.col("events").cast(pl.String).fill_null("[]").str.json_decode(as_text)
+        rows = rows.with_columns(events.cast(OTHER_EVENTS))
+    facts = layout.facts(rows).drop("pages", "periods", strict=False)
+    batch = SessionBatch.of_lists(rows["pages"], facts)
+    if "periods" in rows and len(labels := rows["periods"].drop_nulls()):
+        batch = replace(batch, periods=tuple(_listed(labels, Sequences("json"))[0]))
+    return batch, ledger
 
 
-def _split_cell(cells: pl.Series) -> pl.DataFrame:
-    return Sequences.sniff(cells.drop_nulls()).pages(cells.fill_null("")).to_frame("pages")
-
-
-def _pages_column(sample: pl.DataFrame, options: Options) -> str | None:
-    """The column that holds whole sessions, if one does."""
-    wanted = [options.page_column] if options.page_column else ["pages", "sequence", "journey"]
-    has_page = options.page_column or columns.named_roles(sample.columns).keys() & {"page", "event"}
-    for name in matching(wanted, sample.columns):
-        cells = sample[name].drop_nulls()
-        if cells.dtype != pl.String or cells.str.contains(r"""^\[(["'0-9].*)?\]$""").all():
-            return name if len(cells) else None
-        if not has_page and not cells.str.contains("^[0-9]+$").all():
-            return name
-    return None
+def _listed(column: pl.Series, cells: Sequences) -> pl.Series:
+    if column.dtype != pl.String:
+        return column
+    split = per_distinct(column, lambda texts: cells.pages(texts.fill_null("")).to_frame("list"))
+    return split.to_series()

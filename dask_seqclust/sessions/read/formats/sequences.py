@@ -12,8 +12,10 @@ from dask_seqclust.files.chunks import Chunk, Cutting
 from dask_seqclust.files.delimited import split_cells
 from dask_seqclust.files.tables import FILLER, LINE
 from dask_seqclust.files.text import normalized
+from dask_seqclust.sessions.collection import MISSING_STATE
 from dask_seqclust.sessions.read.account import Ledger
 from dask_seqclust.sessions.read.batches import SessionBatch
+from dask_seqclust.sessions.read.fields import periods
 from dask_seqclust.sessions.read.fields.columns import NoRowsError
 from dask_seqclust.sessions.read.formats.opening import TIMED, Opening, UnknownFormatError
 from dask_seqclust.sessions.read.layout import Layout
@@ -21,12 +23,13 @@ from dask_seqclust.sessions.read.options import Options
 
 # "#/cart" and "%C3%85land" are pages.
 NO_SESSION = r"^(?:[\s,;]*$|#(?:[^/!]|$)|%(?:[^0-9A-F]|.[^0-9A-F]|$)|@[A-Z_]{4,}(?:[= ]|$)|```)"
-_ARROW = r"\s+(?:>|->|→|=>)\s+"
+_ARROW = r"\s*(?:-{1,2}>|=>|>{1,2}|→|»)\s*"
+_SPELL = r"\(([^()]+), ?([0-9]{1,4})\)|([^-/()]+)/([0-9]{1,4})"  # TraMineR's two spellings
 
 
 @dataclass(frozen=True)
 class Sequences:
-    """A session a line. `separator` is a character, or "spaces", "arrows", "spmf" or "json"."""
+    """A session a line. `separator` is a character, or a word for the notation."""
 
     separator: str
     header_lines: int = 0
@@ -48,13 +51,22 @@ class Sequences:
             return cls("spmf", names={number: name.strip() for number, name in items})
         if 2 * count(r"^\[.*\],?$") > len(data):
             return cls("json")
+        if count(rf"^(?:{_SPELL})(?:[- ,]?(?:{_SPELL}))*$") == len(data) and count(r"^\(|[0-9]-"):
+            return cls("spells")
         marks = {"arrows": count(_ARROW), **{mark: count(re.escape(mark)) for mark in "\t,;|"}}
         best = max(marks, key=marks.__getitem__)
         spaced = count(r"\S \S")
+        if not marks[best] and not count("^/|://") and (tight := _tight_separator(data)):
+            return cls(tight)
         if best == "," and not count(r",[^,]*[^, ] +[^, ]|[^, ] +[^, ][^,]*,|\""):
             return cls("spaces or commas" if marks[","] else "spaces")
         paths = 2 * count(r"^/\S* /") > spaced
         return cls(best if marks[best] and 2 * marks[best] >= spaced and not paths else "spaces")
+
+    @property
+    def of_states(self) -> bool:
+        """Whether the notation is one of TraMineR's."""
+        return self.separator in ("-", "spells", "letters")
 
     def rows(self, lines: pl.Series, names: Sequence[str] | None, first: bool) -> pl.DataFrame:
         header = pl.col(LINE) < (self.header_lines if first else 0)
@@ -69,7 +81,14 @@ class Sequences:
         item = pl.element()
         if self.separator == "json":
             return _json_lists(lines)
-        if self.separator == "arrows":
+        if self.separator == "spells":
+            parts = item.str.extract_groups(_SPELL).struct
+            state, length = (pl.coalesce(parts[at], parts[at + 2]) for at in (0, 1))
+            spells = lines.str.extract_all(_SPELL)
+            pages = spells.list.eval(state.repeat_by(length.cast(pl.Int64)).explode().drop_nulls())
+        elif self.separator == "letters":
+            pages = lines.str.extract_all(r"\S")
+        elif self.separator == "arrows":
             pages = lines.str.replace_all(_ARROW, "\n").str.split("\n")
         elif len(self.separator) == 1:
             pages = split_cells(lines, self.separator, multiline=False)["cells"]
@@ -78,6 +97,8 @@ class Sequences:
             pages = lines.str.extract_all(page)
         if self.separator == "spmf":  # -1 ends an itemset, -2 the sequence, and <n> is a time
             pages = pages.list.filter(~item.str.contains("^(-[12]|<[0-9]+>)$"))
+        if self.of_states:
+            return _with_missing(pages)
         if self.names:
             return pages.list.eval(item.replace(dict(self.names)))
         return pages.list.eval(item.str.strip_chars()).list.filter(item != "")
@@ -99,7 +120,9 @@ def recognise(opening: Opening) -> Layout:
         raise NoRowsError(f"{name}: has only blank lines and comments")
     shape = Sequences.sniff(lines)
     format = "SPMF sequences" if shape.separator == "spmf" else "a session a line"
-    return Layout(name, format, shape, cutting=cutting, ready=_read_sequences)
+    return Layout(
+        name, format, shape, cutting=cutting, states=shape.of_states, ready=_read_sequences
+    )
 
 
 def _read_sequences(layout: Layout, options: Options, chunk: Chunk) -> tuple[SessionBatch, Ledger]:
@@ -116,6 +139,25 @@ def _read_sequences(layout: Layout, options: Options, chunk: Chunk) -> tuple[Ses
     used = lengths.fill_null(0) > 0
     batch = SessionBatch.of_lists(pages.filter(used), pl.DataFrame())
     return replace(batch, rows=batch.rows[(used.cum_sum() - 1).gather(rows["place"])]), ledger
+
+
+def _tight_separator(lines: pl.Series) -> str | None:
+    """ "-" for "A-A-B" and "letters" for "AAB", where a few states recur."""
+    states = lines.str.split("-").explode()
+    dashed = 2 * int(lines.str.contains("[^ ]-[^ ]").sum()) > len(lines)
+    if dashed and 2 * states.n_unique() <= len(states):
+        # Pages between spaces may have dashes too, but then none follows itself.
+        stays = any(re.search(r"(?:^|-)([^-]+)-\1(?:-|$)", line) for line in lines.head(200))
+        return "-" if stays or not lines.str.contains(" ").any() else None
+    runs = sum(bool(re.fullmatch(r"[A-Z]*([A-Z])\1\1[A-Z]*", line)) for line in lines.head(200))
+    return "letters" if 2 * runs > len(lines.head(200)) else None
+
+
+def _with_missing(cells: pl.Series) -> pl.Series:
+    """A missing state keeps its place, unless only more of them follow."""
+    state = periods.state(pl.element().str.strip_chars().replace("", None))
+    followed = state.is_not_null().cum_sum(reverse=True) > 0
+    return cells.list.eval(state.fill_null(MISSING_STATE).filter(followed))
 
 
 def _json_lists(lines: pl.Series) -> pl.Series:

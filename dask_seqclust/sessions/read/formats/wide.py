@@ -3,69 +3,146 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import replace
+from functools import partial
+from itertools import pairwise
 
 import polars as pl
 
-from dask_seqclust.files.tables import FILLER, Delimited
+from dask_seqclust.errors import InputError
+from dask_seqclust.files.chunks import Chunk
+from dask_seqclust.files.columns import plain
+from dask_seqclust.files.tables import DAMAGED, Delimited
 from dask_seqclust.files.text import normalized
-from dask_seqclust.sessions.read.fields import columns
-from dask_seqclust.sessions.read.formats import saved
+from dask_seqclust.sessions.collection import MISSING_STATE
+from dask_seqclust.sessions.read.account import Ledger
+from dask_seqclust.sessions.read.batches import SessionBatch
+from dask_seqclust.sessions.read.fields import columns, periods
 from dask_seqclust.sessions.read.formats.opening import Opening
 from dask_seqclust.sessions.read.layout import Layout
+from dask_seqclust.sessions.read.options import Options
 
-_STEP = r"(?i)(t|v|x|step|time|pos|position)[ _.]?"
-_PAGES = "\0pages"
-
-
-@dataclass(frozen=True)
-class StepTable:
-    """The table's rows, with the cells of the `steps` as one more column."""
-
-    table: Delimited
-    steps: tuple[str, ...]
-
-    def rows(self, lines: pl.Series, names: Sequence[str] | None, first: bool) -> pl.DataFrame:
-        others = [name for name in names or () if name not in (_PAGES, *self.steps)]
-        rows = self.table.rows(normalized(lines), [*others, *self.steps], first)
-        # R and pandas fill short rows with these.
-        pages = pl.concat_list(self.steps).list.filter(~pl.element().is_in(["NA", "NaN"]))
-        return rows.with_columns(pages.alias(_PAGES)).drop(set(self.steps) - set(names or ()))
+_STEP = r"(t|v|x|step|time|pos|position|state|period|wave|week|month|year|age|day)[ _.]?#|.*@.*"
+_MOST_NUMBERED_STATES = 30
 
 
 def recognise(opening: Opening) -> Layout | None:
-    """The layout, if the header is like "id,age,T1,T2,T3"."""
-    name, options, table = opening.name, opening.options, opening.table
-    shape = table.layout.shape
-    if options.page_column or options.time_column or not isinstance(shape, Delimited):
+    """The layout, if the header is like "id,sex,T1,T2,T3"."""
+    table, options = opening.table, opening.options
+    runs = _runs(table.columns)
+    if options.page_column:
+        runs = _named_run(options.page_column, runs, table.columns)
+    elif runs and _holds_events(table.columns, runs[0]):
         return None
-    names, ids = shape.columns, saved.id_columns(shape.columns, name, options)
-    steps = _step_columns([n for n in names if not n.startswith("column ")], has_id=bool(ids))
-    # Sessions can look like a title and a header, but their pages recur.
-    above = opening.lines.head(shape.header_line).str.split(shape.separator)
-    above = above.filter(above.list.len() > 1).explode().drop_nulls()
-    words = [*above, *(name for name in names if not name.isdigit())]
-    cells = table.rows.filter(~pl.col(FILLER)).select(pl.col(names).is_in(words).any())
-    if not steps or any(cells.row(0)) or (not ids and (above != "").sum() > 1):
+    if not runs or options.time_column or options.format in ("log", "sequences"):
         return None
-    layout = table.laid_out(format="a column a step", shape=StepTable(shape, steps))
-    return saved.with_roles(layout, {"pages": (_PAGES,), **ids})
+    ids = columns.id_columns(table.columns, opening.name, options)
+    if not options.page_column and not _is_header(opening, runs[0], bool(ids)):
+        return None
+    steps = _only_channel(runs, table.sample, opening.name)
+    # A frame of floats is read as the file that it would be saved to.
+    decimal = ".0" if table.floats.issuperset(steps) else ""
+    return table.laid_out(
+        format="a column a step",
+        ready=partial(_read_steps, decimal),
+        roles=ids,
+        steps=steps,
+        states=True,
+    )
 
 
-def _step_columns(names: list[str], has_id: bool) -> tuple[str, ...]:
-    """In order. "p1,p2,p3" is a session: it has no id, and "p" is no step."""
-    numbered = defaultdict(list)
+def _read_steps(
+    decimal: str, layout: Layout, options: Options, chunk: Chunk
+) -> tuple[SessionBatch, Ledger]:
+    rows, ledger = layout.rows(chunk)
+    rows = ledger.reject(rows, "it has more cells than the header", pl.col(DAMAGED))
+    cells = [periods.state(pl.col("steps").struct[at]) for at in range(len(layout.steps))]
+    length = pl.max_horizontal(cell.is_not_null() * at for at, cell in enumerate(cells, 1))
+    rows = rows.with_columns(pages=pl.concat_list(cells).list.head(length))
+    rows = ledger.drop(rows, "no page", pl.col("pages").list.len() == 0)
+    states = rows["pages"].list.eval(pl.element().fill_null(MISSING_STATE))
+    batch = SessionBatch.of_lists(states, layout.facts(rows))
+    names = normalized(pl.Series(batch.names, dtype=pl.String))
+    names = names.str.replace("^(-?[0-9]+)$", "${1}" + decimal)
+    return replace(batch, names=names.to_list(), periods=layout.steps), ledger
+
+
+def _runs(names: Sequence[str]) -> list[tuple[str, ...]]:
+    """The columns of each series of labels, in order of time. The longest series comes first."""
+    series = defaultdict(list)
     for name in names:
-        if parts := re.fullmatch(r"(\D*)(\d{1,4})", name):
-            numbered[parts[1]].append((int(parts[2]), name))
-    prefix = max(numbered, key=lambda prefix: len(numbered[prefix]), default="")
-    steps = tuple(name for _, name in sorted(numbered[prefix]))
-    named_as_steps = re.fullmatch(_STEP, prefix)
-    only_steps = named_as_steps and len(steps) == len(names)
-    if len(set(steps)) < max(2, len(steps)) or not (has_id or only_steps):
-        return ()
-    # Exports of events number their custom columns too: dimension1, prop2.
-    roles = columns.named_roles(names).keys()
+        if not re.search(r"^column \d+$|^Unnamed: \d+$| \(\d+\)$|\d{9}", name):
+            series[periods.series_of(name)].append(name)
+    runs = (run for shared, run in series.items() if len(run) > 1 and re.search("[#@]", shared))
+    return sorted(map(periods.in_order, runs), key=len, reverse=True)
+
+
+def _named_run(
+    wanted: str, runs: Sequence[tuple[str, ...]], names: Sequence[str]
+) -> list[tuple[str, ...]]:
+    """A series by the word in its labels, or any columns as "first..last"."""
+    first, _, last = wanted.partition("..")
+    for among in (*runs, names):
+        if first in among and last in among[among.index(first) :]:
+            return [tuple(among[among.index(first) : among.index(last) + 1])]
+    return [run for run in runs if _word(run) == plain(wanted) and wanted not in names]
+
+
+def _word(run: Sequence[str]) -> str:
+    return plain(periods.series_of(run[0]))
+
+
+def _holds_events(names: Sequence[str], run: Sequence[str]) -> bool:
+    """Exports of events number their custom columns too: dimension1, prop2."""
+    roles = columns.named_roles([name for name in names if name not in run]).keys()
     if roles & {"page", "request", "event", "activity"}:
-        return () if roles & {"time", "date", "session"} else steps
-    return () if "time" in roles and not named_as_steps and 2 * len(steps) < len(names) else steps
+        return bool(roles & {"time", "date", "session"})
+    short = 2 * len(run) < len(names) and not re.fullmatch(_STEP, periods.series_of(run[0]))
+    return short and bool(roles & {"time"} or len(run) < 3)
+
+
+def _is_header(opening: Opening, run: Sequence[str], has_id: bool) -> bool:
+    """A first session, such as "p1,p2,p3", can look like one. But its pages recur."""
+    table, shape = opening.table, opening.table.layout.shape
+    if not isinstance(shape, Delimited) or opening.options.format == "table":
+        return True
+    titles = opening.lines.head(shape.header_line).str.split(shape.separator)
+    above = [cell for cells in titles.to_list() if sum(map(bool, cells)) > 1 for cell in cells]
+    cells = pl.concat(table.data.select(run)).drop_nulls()
+    words = [name for name in (*above, *table.columns) if not name.isdigit()]
+    if cells.is_in(words).any() or any(name.startswith(("/", "http")) for name in run):
+        return False
+    if has_id:
+        return True
+    if re.fullmatch(_STEP, periods.series_of(run[0])):
+        return not above or len(run) > 2
+    # With no telling name, a header is a count upwards over rows that repeat a few states.
+    places = [periods.place_of(name)[-1] for name in run]
+    counts_up = len({later - earlier for earlier, later in pairwise(places)}) <= 2
+    unseen = bool(words) or 2 * sum(name in cells for name in run) < len(run)
+    repeats = 2 * cells.n_unique() <= len(cells)
+    in_place = [name for name in table.columns if name in run] in (list(run), sorted(run))
+    sound = not table.rows[DAMAGED].any()
+    return len(run) > 2 and counts_up and in_place and unseen and repeats and sound
+
+
+def _only_channel(
+    runs: Sequence[tuple[str, ...]], sample: pl.DataFrame, name: str
+) -> tuple[str, ...]:
+    """The one series of states, beside short series of covariates or series of measurements."""
+    long = [run for run in runs if 2 * len(run) > len(runs[0]) and len(run) >= min(len(runs[0]), 3)]
+    channels = [run for run in long if not _are_measurements(sample, run)] or long
+    if len(channels) > 1:
+        spans = [f"{run[0]}..{run[-1]}" for run in channels[:4]]
+        raise InputError(
+            f"{name}: the steps could be the columns {' or '.join(spans)}; "
+            f'choose with --page-column "{spans[0]}"'
+        )
+    return channels[0]
+
+
+def _are_measurements(sample: pl.DataFrame, run: Sequence[str]) -> bool:
+    cells = pl.concat(sample.select(periods.state(pl.col(n)) for n in run)).drop_nulls()
+    numbers = cells.cast(pl.Float64, strict=False)
+    many = numbers.n_unique() > _MOST_NUMBERED_STATES or (numbers % 1 > 0).any()
+    return not numbers.has_nulls() and many

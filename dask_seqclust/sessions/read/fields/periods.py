@@ -1,0 +1,48 @@
+"""The labels of a study's periods (`a15`, `Jul.93`, `2020Q1`), and the cells of its states."""
+
+import re
+from collections.abc import Sequence
+
+import polars as pl
+
+from dask_seqclust.sessions.read.fields.times import MONTHS
+
+# "%" is TraMineR's padding, and "." is Stata's missing value.
+_NO_STATE = ["NA", "NaN", "nan", "<NA>", "N/A", "#N/A", "NULL", "%", ".", "-"]
+_MONTH_ENDINGS = (
+    "uary|ruary|ch|il|e|y|ust|t|tember|ober|ember|uar|ruar|z|i|vier|rier|s|tembre|obre|embre"
+)
+_MONTH = re.compile(rf"(?<![^\W\d_])({'|'.join(MONTHS)})(?:{_MONTH_ENDINGS})?(?![^\W\d_])")
+
+
+def state(cell: pl.Expr) -> pl.Expr:
+    return pl.when(~cell.is_in(_NO_STATE)).then(cell)
+
+
+def series_of(label: str) -> str:
+    """What the labels of one series share: "a#" for "a15", and "@.#" for "Jul.93"."""
+    return re.sub(r"\d+", "#", _MONTH.sub("@", label.lower()))
+
+
+def place_of(label: str) -> tuple[int, ...]:
+    """A key that sorts the labels of one series by time."""
+    numbers = [int(digits) for digits in re.findall(r"\d+", label)]
+    if month := _MONTH.search(label.lower()):
+        *days, year = sorted(numbers) or [0]
+        return (year + 100 * (year < 40), MONTHS[month[1]], *days)
+    return tuple(sorted(numbers, key=lambda number: number < 1000))  # the year first
+
+
+def in_order(labels: Sequence[str]) -> tuple[str, ...]:
+    """Columns by time. A series that starts over, as from "99" to "00", keeps its order."""
+    ordered = sorted(labels, key=place_of)
+    start = ordered.index(labels[0])
+    wraps = len(labels) > 2 and ordered[start:] + ordered[:start] == list(labels)
+    day_or_month_first = re.search(r"^\D*\d\d?\D\d\d?\D\d+", labels[0])
+    return tuple(labels if wraps or day_or_month_first else ordered)
+
+
+def spelled_alike(states: Sequence[str]) -> list[str]:
+    """pandas writes 1 as "1.0" in just those columns that have a missing cell."""
+    mixed = any(re.fullmatch(r"-?\d+", name) for name in states)
+    return [re.sub(r"^(-?\d+)\.0$", r"\1", name) if mixed else name for name in states]
