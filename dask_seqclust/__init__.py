@@ -9,7 +9,7 @@ __version__ = "0.1.0"
 _HOMES = {
     "InputError": "errors",
     "SessionKMedoids": "sessions.estimators.medoids",
-    "SessionModel": "sessions.job",
+    "SessionModel": "sessions.answers",
     "Sessions": "sessions.collection",
     "cluster_queries": "snippets.batch.run",
     "cluster_sessions": "sessions.job",
@@ -22,9 +22,9 @@ _HOMES = {
 
 if TYPE_CHECKING:
     from dask_seqclust.errors import InputError as InputError
+    from dask_seqclust.sessions.answers import SessionModel as SessionModel
     from dask_seqclust.sessions.collection import Sessions as Sessions
     from dask_seqclust.sessions.estimators.medoids import SessionKMedoids as SessionKMedoids
-    from dask_seqclust.sessions.job import SessionModel as SessionModel
     from dask_seqclust.sessions.job import cluster_sessions as cluster_sessions
     from dask_seqclust.sessions.matrix.distances import distance as distance
     from dask_seqclust.sessions.matrix.distances import pairwise_distances as pairwise_distances

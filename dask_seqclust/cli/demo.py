@@ -30,8 +30,8 @@ def demo(output: str, on_cluster: OnCluster) -> None:
         from dask_seqclust.report.session_files import write_results
         from dask_seqclust.report.snippets.clusters import write_clusters
 
-        write_results(journeys, folder / "sessions")
         write_clusters(batch, folder / "snippets")
+    journeys = write_results(journeys, f"{output}/sessions")
     click.echo(f"{journeys.describe()}\n\n{batch.describe()}\n")
     for job in ("sessions", "snippets"):
         click.echo(f"Open {redacted(output)}/{job}/report.html")

@@ -12,6 +12,7 @@ from bokeh.embed import json_item
 from bokeh.model import Model
 from bokeh.plotting import figure
 from bokeh.resources import Resources
+from markupsafe import Markup
 
 from dask_seqclust import __version__
 
@@ -54,6 +55,11 @@ def literal(text: str) -> str:
     return re.sub(r"(?<=\$)(?=\$)|(?<=\\)(?=[\[(])", "\N{ZERO WIDTH SPACE}", text)
 
 
+def _breakable(text: str) -> Markup:
+    """A page's name, which a narrow screen may wrap between its words."""
+    return Markup("<wbr>").join(re.split(r"(?<=\w)(?=[/?&#])|(?<=\w[_.])(?=\w)", text))
+
+
 @cache
 def _templates() -> jinja2.Environment:
     templates = jinja2.Environment(
@@ -65,5 +71,6 @@ def _templates() -> jinja2.Environment:
     )
     templates.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
     templates.filters["thousands"] = "{:,.0f}".format
+    templates.filters["breakable"] = _breakable
     templates.filters["percent"] = "{:.1%}".format
     return templates

@@ -6,7 +6,8 @@ from itertools import islice, product, zip_longest
 from typing import NamedTuple
 
 from dask_seqclust.report.page import INK, PALETTE
-from dask_seqclust.sessions.results.findings import SessionCluster
+from dask_seqclust.sessions.model.stored import StoredCluster, StoredModel
+from dask_seqclust.sessions.results.findings import Findings
 
 
 class Look(NamedTuple):
@@ -24,15 +25,19 @@ LOOKS = tuple(
     Look(colour, mark, INK if colour in _LIGHT else "#fff")
     for mark, colour in product(MARKS, _COLOURS)
 )
+_USUAL = 12
 PLAIN = Look("#d9dee4", None, INK)
 
 
-def page_looks(clusters: Sequence[SessionCluster]) -> dict[str, Look]:
-    """The clusters take turns to name their commonest page. Pages left over look `PLAIN`."""
-    wishes = [_wishes(cluster) for cluster in clusters]
-    pages = dict.fromkeys(
-        page for turn in zip_longest(*wishes) for page in turn if page is not None
-    )
+def page_looks(result: Findings) -> dict[str, Look]:
+    """The clusters take turns to name their commonest page. Pages left over look `PLAIN`.
+
+    The model's pages come first, so that they look the same in every report made with it.
+    """
+    wishes = [_wishes(result.model, cluster) for cluster in result.model.clusters]
+    funnels = [page for goal in result.model.goals for page in goal.steps]
+    seen = (commonest_pages(session.pages for session in p.sample) for p in result.profiles)
+    pages = dict.fromkeys([*funnels, *_in_turns(wishes), *_in_turns(seen)])
     together = [wished[: len(_COLOURS)] for wished in wishes]
     looks: dict[str, Look] = {}
     free = list(LOOKS)
@@ -51,5 +56,11 @@ def commonest_pages(sessions: Iterable[Sequence[str]]) -> list[str]:
     return [page for page, _ in held.most_common()]
 
 
-def _wishes(cluster: SessionCluster) -> list[str]:
-    return commonest_pages([cluster.medoid, *(session.pages for session in cluster.profile.sample)])
+def _wishes(model: StoredModel, cluster: StoredCluster) -> list[str]:
+    census, rule = model.census, cluster.name_rule
+    usual = [census.pages[at] for at in census.usual[cluster.id]] if census else []
+    return list(dict.fromkeys([*(rule.pages if rule else ()), *usual[:_USUAL], *cluster.medoid]))
+
+
+def _in_turns(lists: Iterable[Sequence[str]]) -> list[str]:
+    return [page for turn in zip_longest(*lists) for page in turn if page is not None]

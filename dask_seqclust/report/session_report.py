@@ -1,28 +1,33 @@
 """`report.html` for a session result."""
 
+import base64
+import gzip
 from pathlib import Path
 
 from bokeh.embed import json_item
 
 from dask_seqclust.report import session_plots as plots
 from dask_seqclust.report.page import write_page
+from dask_seqclust.report.session_flow import lay_out_flow
 from dask_seqclust.report.session_index import IndexPlot
 from dask_seqclust.report.session_looks import LOOKS, MARKS, PLAIN, page_looks
 from dask_seqclust.sessions import wording
-from dask_seqclust.sessions.describe.placement import known_column
-from dask_seqclust.sessions.job import SessionClusters
-from dask_seqclust.sessions.read.account import describe_reading
+from dask_seqclust.sessions.answers import SessionClusters
+from dask_seqclust.sessions.describe.timeline import local_starts
+from dask_seqclust.sessions.results import sentences
+from dask_seqclust.sessions.results.terminal import reading_lines
 
 # With these limits, the size of the report does not depend on that of the input.
 MOST_LISTED = 200
 MOST_CARDS = 50
+MOST_CHANGES = 25
 MOST_INDEX_CELLS = 16_000
 LISTED_SINGLE_PAGES = 12
 
 
 def write_report(result: SessionClusters, path: str | Path, command: str | None = None) -> None:
     """One file that opens offline. `command` is shown as the way to repeat the run."""
-    screening, looks = result.placement.screening, page_looks(result.clusters)
+    screening, looks = result.placement.screening, page_looks(result)
     cards = [cluster for cluster in result.clusters[:MOST_CARDS] if cluster.size]
     index = {
         card.id: IndexPlot.of(card.profile, looks, MOST_INDEX_CELLS // len(cards)) for card in cards
@@ -35,18 +40,19 @@ def write_report(result: SessionClusters, path: str | Path, command: str | None 
         "choice": (plots.choice_plot, result.choice and result.choice.tried),
     }
     figures = {name: plot(result) for name, (plot, applies) in wanted.items() if applies}
-    starts = known_column(screening.sessions, "start")
+    starts = local_starts(screening.sessions)
     single_pages = screening.single_pages()
     write_page(
         Path(path),
         "sessions.html",
-        title="How the journeys have moved" if result.was_assigned else "How visitors move",
+        title="What has changed" if result.was_assigned else "How visitors move",
         figures=figures,
         drawn=set(figures),
         result=result,
         listed=result.clusters[:MOST_LISTED],
         cards=cards,
         most_cards=MOST_CARDS,
+        most_changes=MOST_CHANGES,
         plotted=plots.MOST_ROWS,
         index=index,
         # Bokeh is slow to build a figure, so the page gets a blank one and fills copies of it.
@@ -62,7 +68,14 @@ def write_report(result: SessionClusters, path: str | Path, command: str | None 
         period=None if starts is None else (starts.min(), starts.max()),
         single_pages=single_pages.head(LISTED_SINGLE_PAGES).rows(),
         single_page_count=len(single_pages),
-        reading=describe_reading(screening.sessions.reading),
+        reading=reading_lines(result),
         command=command,
         words=wording,
+        say=sentences,
+        unit=result.unit,
+        flows={card.id: lay_out_flow(card.profile.flow) for card in cards},
+        # For the reader who renames clusters in the page.
+        packed_model=base64.b64encode(
+            gzip.compress(result.model.text.encode(), 4, mtime=0)
+        ).decode(),
     )

@@ -1,111 +1,53 @@
-"""From sessions to answers: set some aside, cluster or assign the rest, and describe them."""
+"""`cluster_sessions`: checks what is asked for, and prepares the sessions for a method."""
 
+import os
+import re
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
-from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal
-
-import polars as pl
-from dask.delayed import Delayed
+from typing import Any
 
 from dask_seqclust.errors import InputError
-from dask_seqclust.runtime.tasks import TaskGroup, gather, keep
+from dask_seqclust.runtime import progress
 from dask_seqclust.sessions.align.measures import Measure
-from dask_seqclust.sessions.cluster.medoids.prototypes import Prototypes
+from dask_seqclust.sessions.answers import SessionClusters
+from dask_seqclust.sessions.assigning import in_scope, under_rules
 from dask_seqclust.sessions.collection import Sessions, SessionsLike, as_sessions
-from dask_seqclust.sessions.describe import breakdowns
-from dask_seqclust.sessions.describe.names import name_clusters
-from dask_seqclust.sessions.describe.placement import Placement, Screening, screen
-from dask_seqclust.sessions.describe.profiles import profile_clusters
-from dask_seqclust.sessions.methods import DEFAULT_METHOD, METHODS
+from dask_seqclust.sessions.describe.make_up import showable_values
+from dask_seqclust.sessions.fitting import SessionJob
+from dask_seqclust.sessions.methods import method_for, method_named
 from dask_seqclust.sessions.methods.interface import Request
-from dask_seqclust.sessions.model.prediction import NextPages
-from dask_seqclust.sessions.model.stored import StoredModel
-from dask_seqclust.sessions.read.pages.naming import apply_rules
-from dask_seqclust.sessions.results import summary
-from dask_seqclust.sessions.results.findings import Findings
-from dask_seqclust.sessions.wording import html_table
+from dask_seqclust.sessions.model.stored import StoredModel, Within
+from dask_seqclust.sessions.prepare.funnel import find_goals
+from dask_seqclust.sessions.prepare.goals import NEVER, pages_before
+from dask_seqclust.sessions.prepare.screening import COMPARED, SINGLE_PAGE, Screening, screen
+from dask_seqclust.sessions.prepare.veil import Veil, has_visitors
+from dask_seqclust.sessions.read.selection import as_list
 
-if TYPE_CHECKING:
-    import pandas as pd
-
-# Rough costs of all that follows the fit: a fixed part, the tables, and the distinct sessions.
-ANSWER_SECONDS, SESSIONS_A_SECOND, PAGES_A_SECOND = 1.0, 3e6, 3e6
+ClusterCount = int | str | Sequence[int]
+Funnels = Sequence[str] | Sequence[Sequence[str]]
+OuterCluster = str | tuple[StoredModel | str | os.PathLike[str], int]
 
 
-class SessionModel(StoredModel):
-    """What a run learned, to keep as `model.json` and use on new sessions."""
-
-    @cached_property
-    def prototypes(self) -> Prototypes:
-        return Prototypes(self.medoids, self.tie_order, Measure(**self.measure))
-
-    def assign(
-        self, sessions: SessionsLike, *, goal: str | None = None, by: str | Sequence[str] = ()
-    ) -> "SessionClusters":
-        """Give each session its cluster, or -1. The options are `cluster_sessions`'s."""
-        sessions = as_sessions(sessions)
-        if sessions.rules != self.rules:
-            sessions = apply_rules(sessions, self.rules)
-        screening = screen(sessions, self.keep_single_page)
-        if goal is not None:
-            # That nobody reached a known goal this time is an answer, not a mistake.
-            goal = breakdowns.find_goal(goal, [*sessions.pages, *self.next_pages.pages], self.rules)
-        columns = _columns(sessions, by)
-        labelling = METHODS[DEFAULT_METHOD].assign(self.prototypes, {}, screening.compared)
-        placement = Placement(screening, len(self.medoids), labelling)
-        profiles = profile_clusters(placement, self.medoids)
-        [apart] = gather([_medoid_distances(self.prototypes)])
-        found = _breakdowns(placement, goal, columns)
-        return SessionClusters(self, placement, profiles, apart, **found)
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class SessionClusters(Findings):
-    """The result of `cluster_sessions`, or of a model's `assign`."""
-
-    model: SessionModel
-
-    @property
-    def assignments(self) -> "pd.DataFrame":
-        """A row for every session, as in `assignments.parquet`."""
-        return self.placement.sessions.indexed(self.placement.table())
-
-    @property
-    def tables(self) -> "dict[str, pd.DataFrame]":
-        """The tables that `--csv` writes beside the assignments, by name."""
-        return {name: table.to_pandas() for name, table in summary.tables(self).items()}
-
-    def summary(self) -> dict[str, Any]:
-        """What `summary.json` holds."""
-        return summary.document(self)
-
-    def describe(self) -> str:
-        """What the command prints."""
-        return summary.terminal_text(self)
-
-    def __repr__(self) -> str:
-        return f"<{summary.headline(self)}>"
-
-    def _repr_html_(self) -> str:
-        columns, *rows = summary.overview(self)
-        return html_table(summary.headline(self), columns, rows)
-
-
+@progress.job("Clustering sessions")
 def cluster_sessions(
     sessions: SessionsLike,
-    k: int | Literal["auto"] = "auto",
+    k: ClusterCount = "auto",
     *,
-    keep_single_page: bool = False,
-    goal: str | None = None,
+    method: str | None = None,
+    goal: str | Sequence[str] | None = None,
+    funnel: Funnels | None = None,
     by: str | Sequence[str] = (),
+    where: str | Sequence[str] = (),
+    within: OuterCluster | None = None,
+    weight_column: str | None = None,
+    keep_single_page: bool = False,
+    keep_private: bool = False,
     seed: int = 0,
-    metric: str = "sabdm",
+    metric: str | None = None,
     match: float = 2,
     mismatch: float = -1,
     gap: float = -1,
     border: str = "paper",
-    search: str = "auto",
+    search: str | None = None,
     store: str | None = None,
 ) -> SessionClusters:
     """Cluster sessions, name the clusters and describe them, as `sessions cluster` does.
@@ -115,84 +57,127 @@ def cluster_sessions(
     sessions
         What `read_sessions` returns, or any lists of pages.
     k
-        The number of clusters, or "auto" to choose it.
+        The number of clusters, "auto" to choose it, or several to try: "2-10", `range(2, 11)`.
+    method
+        "mixture", "medoids", "ward" or "average". The default is "mixture", or "medoids" if
+        `metric`, `search` or `store` is given.
+    goal
+        A page, an event or a pattern, or several. Sessions are clustered by what they did before
+        a goal's funnel, and each cluster gets the share of its sessions that reach the goal.
+    funnel
+        The pages that lead to the goal, or such a list for each goal. By default they are found.
+    by
+        Columns to compare the clusters by. Keep them with `read_sessions(keep_columns=...)`.
+    where
+        Conditions that sessions must meet, such as "device=mobile", "page=/cart" or "entry!=/".
+    within
+        A model and a cluster's id, or "MODEL:ID": only that cluster's sessions are clustered.
+    weight_column
+        A column that says how much each session counts.
     keep_single_page
         Also cluster the sessions that never leave one page.
-    goal
-        A page. Each cluster gets the share of its sessions that reach it.
-    by
-        Columns to break the clusters down by. Keep them with `read_sessions(keep_columns=...)`.
+    keep_private
+        Show the addresses that only one visitor had.
     seed
         The same sessions, options and seed give the same clusters.
     metric, match, mismatch, gap, border, search, store
         As for `SessionKMedoids`.
     """
-    sessions, method = as_sessions(sessions), METHODS[DEFAULT_METHOD]
-    screening = _screen_for_clustering(sessions, keep_single_page)
-    if goal is not None:
-        goal = breakdowns.find_goal(goal, sessions.pages, sessions.rules)
-    columns, compared = _columns(sessions, by), screening.compared
-    measure = Measure(metric, match, mismatch, gap, border)
-    request = Request(compared, compared.weights.astype(float), k, measure, search, seed, store)
-    fit = method.fit(request)
-    medoids = fit.prototypes.medoids
-    placement = Placement(screening, len(medoids), fit.labelling)
-    # The workers judge the clusters while they are described here.
-    under_way = keep([method.judge(request, fit), _medoid_distances(fit.prototypes)], wait=False)
-    profiles = profile_clusters(placement, medoids)
-    model = SessionModel(
-        names=tuple(name_clusters(medoids, [profile.medoid_pages for profile in profiles[:-1]])),
-        medoids=medoids,
-        sizes=tuple(profile.size for profile in profiles[:-1]),
-        outliers=profiles[-1].size,
-        loss=placement.loss,
-        search=fit.search,
-        tie_order=fit.prototypes.tie_order,
-        measure=asdict(measure),
-        keep_single_page=keep_single_page,
-        rules=dict(sessions.rules),
-        next_pages=NextPages.learn(sessions, placement.labels),
+    return prepare_job(**locals()).run()
+
+
+@progress.stage("Preparing sessions")
+def prepare_job(
+    sessions: SessionsLike,
+    *,
+    k: ClusterCount,
+    method: str | None,
+    goal: str | Sequence[str] | None,
+    funnel: Funnels | None,
+    by: str | Sequence[str],
+    where: str | Sequence[str] = (),
+    within: OuterCluster | Within | None,
+    weight_column: str | None,
+    keep_single_page: bool,
+    keep_private: bool,
+    seed: int,
+    metric: str | None,
+    search: str | None,
+    store: str | None,
+    **scoring: Any,
+) -> SessionJob:
+    method = method_for(method, by_distance=bool(metric or search or store))
+    measure, outer = Measure.from_options(metric or "sabdm", **scoring), outer_cluster(within)
+    given = in_scope(as_sessions(sessions), as_list(where), outer)
+    given = under_rules(given, outer.model.rules) if outer else given
+    hides = has_visitors(given) and not keep_private
+    ruled, veil = _veiled(given) if hides else (given, None)
+    goals = find_goals(ruled, as_list(goal), _funnels(funnel), veil)
+    goals = goals or (list(outer.model.goals) if outer else [])
+    keep_single_page = keep_single_page or getattr(ruled, "periods", None) is not None
+    screening = screen(ruled, keep_single_page, goals, veil, weight_column)
+    if _most_convert_from_one_page(screening):
+        keep_single_page, screening = True, screen(ruled, True, goals, veil, weight_column)
+    _refuse_if_empty(screening)
+    columns = [showable_values(ruled, name) for name in as_list(by)]
+    literal = veil and method_named(method).literal
+    journeys = screening.journeys(given) if literal else screening.compared
+    weights = screening.weights_of(journeys)
+    least, ks = _cluster_counts(k)
+    request = Request(journeys, weights, least, measure, search or "auto", seed, store)
+    return SessionJob(
+        method, request, ks, screening, veil, columns, keep_single_page, weight_column, outer
     )
-    found = _breakdowns(placement, goal, columns)
-    quality, apart = gather(under_way)
-    return SessionClusters(
-        model, placement, profiles, apart, **found, quality=quality, choice=fit.choice, seed=seed
-    )
 
 
-def describe_plan(
-    sessions: Sessions, seconds_so_far: float, keep_single_page: bool, **request: Any
-) -> str:
-    """What `cluster_sessions` and its report would take, on top of the time spent on reading."""
-    compared = _screen_for_clustering(sessions, keep_single_page).compared
-    answers = len(sessions) / SESSIONS_A_SECOND + len(sessions.distinct.codes) / PAGES_A_SECOND
-    asked = Request(compared, compared.weights.astype(float), **request)
-    return METHODS[DEFAULT_METHOD].forecast(asked, seconds_so_far + ANSWER_SECONDS + answers)
+def outer_cluster(within: OuterCluster | Within | None) -> Within | None:
+    if within is None or isinstance(within, Within):
+        return within
+    model, cluster = within.rpartition(":")[::2] if isinstance(within, str) else within
+    if not model or not str(cluster).isdecimal():
+        raise InputError("--within takes a model and a cluster's id, as in out/model.json:3")
+    model = model if isinstance(model, StoredModel) else StoredModel.load(os.fspath(model))
+    if int(cluster) >= len(model.clusters):
+        raise InputError(f"--within: the model's clusters are 0 to {len(model.clusters) - 1}")
+    return Within(int(cluster), model)
 
 
-def _medoid_distances(prototypes: Prototypes) -> Delayed:
-    medoids = as_sessions(prototypes.medoids)
-    coded = medoids.distinct.take(medoids.rows)
-    return TaskGroup("compare-medoids").call(Measure.distances, prototypes.measure, coded, coded)
+def _veiled(sessions: Sessions) -> tuple[Sessions, Veil]:
+    """The sessions under the rules that a model may keep, so that `assign` reads them alike."""
+    veil = Veil.learn(sessions)
+    ruled = under_rules(sessions, veil.rules(sessions.rules))
+    return ruled, veil if ruled.pages == sessions.pages else Veil.learn(ruled)
 
 
-def _screen_for_clustering(sessions: Sessions, keep_single_page: bool) -> Screening:
-    screening = screen(sessions, keep_single_page)
-    if not len(screening.compared):
+def _cluster_counts(k: ClusterCount) -> tuple[Any, Sequence[int] | None]:
+    """The k to check, and all that are to be tried if there are several."""
+    if isinstance(k, str) and (ends := re.fullmatch(r"(\d+) *[-–:] *(\d+)", k)):
+        k = range(int(ends[1]), int(ends[2]) + 1)
+    if isinstance(k, str) or not isinstance(k, Sequence):
+        return k, None
+    return k[0] if k else 1, list(map(int, k))
+
+
+def _funnels(given: Funnels | None) -> list[Sequence[str]]:
+    if given is None:
+        return []
+    if isinstance(given, str):
+        return [given.split(",")]
+    pages = [step for step in given if isinstance(step, str)]
+    return [pages] if len(pages) == len(given) else list(given)
+
+
+def _most_convert_from_one_page(screening: Screening) -> bool:
+    """Then the landing pages are the journeys, and to set them aside would leave no answer."""
+    if not screening.goals:
+        return False
+    reasons = screening.reasons[pages_before(screening.read, screening.goals[0].page) != NEVER]
+    return bool((reasons == SINGLE_PAGE).sum() > (reasons == COMPARED).sum())
+
+
+def _refuse_if_empty(screening: Screening) -> None:
+    if not screening.is_compared.any():
         aside = screening.describe_set_aside()
         hint = "; --keep-single-page clusters single-page ones" * ("single-page" in aside)
+        hint += "; --funnel gives a shorter funnel" * any(goal.funnel for goal in screening.goals)
         raise InputError(f"no session is left to cluster ({aside or 'none was given'}){hint}")
-    return screening
-
-
-def _columns(sessions: Sessions, by: str | Sequence[str]) -> list[pl.Series]:
-    names = dict.fromkeys([by] if isinstance(by, str) else by)
-    return [breakdowns.showable_values(sessions, name) for name in names]
-
-
-def _breakdowns(placement: Placement, goal: str | None, columns: list[pl.Series]) -> dict[str, Any]:
-    return {
-        "goal": None if goal is None else breakdowns.measure_goal(placement, goal),
-        "make_ups": tuple(breakdowns.measure_make_up(placement, values) for values in columns),
-        "timeline": breakdowns.measure_timeline(placement),
-    }

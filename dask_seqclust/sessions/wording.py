@@ -29,6 +29,11 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
+def either(words: Sequence[str], joint: str = "or") -> str:
+    """`a, b or c`."""
+    return f" {joint} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
 def percent(share: float, digits: int = 1) -> str:
     """Never rounds some to none, nor most to all."""
     step = 10 ** -(digits + 2)

@@ -8,9 +8,10 @@ import polars as pl
 import pytest
 from scipy.stats import binomtest
 
-from dask_seqclust import InputError, distance
+from dask_seqclust import InputError
 from dask_seqclust.sessions.collection import as_sessions
 from dask_seqclust.sessions.job import cluster_sessions
+from dask_seqclust.sessions.results.tables import assignments
 
 BUY, LOOK, HELP = ["home", "item", "cart", "paid"], ["home", "item", "cart"], ["faq", "contact"]
 VISITS = [BUY] * 12 + [LOOK] * 8 + [HELP] * 10 + [["x", "y"]] + [["paid"]] * 4 + [["faq"] * 3] * 5
@@ -23,34 +24,43 @@ def with_columns(**columns):
 
 @pytest.fixture(scope="module")
 def result():
-    return cluster_sessions([*VISITS, [], ["a", "b"] * 10_001], 2, goal="paid")
+    return cluster_sessions([*VISITS, [], ["a", "b"] * 10_001], 2, goal="paid", method="medoids")
 
 
 def test_every_session_has_a_row_in_input_order(result):
-    table = result.placement.table()
-    assert table.columns == ["session", "cluster", "distance", "reason"]
+    table = assignments(result)
+    assert table.columns == [
+        "session",
+        "cluster",
+        "distance",
+        "reason",
+        "name",
+        "pages",
+        "reached:paid",
+    ]
+    assert table["pages"].to_list()[:41] == [*VISITS, []]
+    assert table["name"].to_list() == [
+        *(result.model.names[at // 20] for at in range(30)),
+        *[None] * 12,
+    ]
     assert table["session"].to_list() == list(range(42))
     assert table["cluster"].to_list() == [0] * 20 + [1] * 10 + [-1] * 12
-    reasons = ["outlier", *["single-page"] * 9, "too-short", "too-long"]
+    reasons = ["outlier", *["in-funnel"] * 4, *["single-page"] * 5, "too-short", "too-long"]
     assert table["reason"].to_list() == [None] * 30 + reasons
-    near = distance(BUY, LOOK)
-    assert table["distance"].to_list() == [0] * 12 + [near] * 8 + [0] * 10 + [1] + [None] * 11
+    assert table["distance"].to_list() == [0] * 30 + [1] + [None] * 11
 
 
 def test_the_summary_accounts_for_every_session(result):
     summary = result.summary()
     assert (summary["sessions"], summary["distinct"], summary["compared"]) == (42, 8, 31)
-    assert summary["set_aside"] == {"single-page": 9, "too-short": 1, "too-long": 1}
+    assert summary["set_aside"] == {"single-page": 5, "too-short": 1, "too-long": 1, "in-funnel": 4}
     assert (summary["k"], summary["outliers"], summary["search"]) == (2, 1, "exact")
-    assert summary["loss"] == 8 * 0.25 + 1
+    assert summary["loss"] == 1
     assert [(c["id"], c["name"], c["size"], c["medoid"]) for c in summary["clusters"]] == [
-        (0, "Home → Item → Cart → Paid", 20, BUY),
+        (0, "Home → Item → Cart", 20, LOOK),
         (1, "Faq → Contact", 10, HELP),
     ]
-    assert summary["single_pages"] == [
-        {"page": "faq", "sessions": 5},
-        {"page": "paid", "sessions": 4},
-    ]
+    assert summary["single_pages"] == [{"page": "faq", "sessions": 5}]
 
 
 def test_single_page_sessions_can_be_kept():

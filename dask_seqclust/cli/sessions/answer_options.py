@@ -1,11 +1,12 @@
 """The options that `sessions cluster` and `sessions assign` share."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from pathlib import Path
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any
 
 import click
+
+from dask_seqclust.cli.sessions.repeat import repeat_command
 
 
 def _needed(context: click.Context, option: click.Parameter, folder: str | None) -> str | None:
@@ -16,13 +17,19 @@ def _needed(context: click.Context, option: click.Parameter, folder: str | None)
 
 _OPTIONS = (
     click.option("-o", "--output", metavar="DIR", callback=_needed, help="Write the results here."),
-    click.option("--goal", metavar="PAGE", help="Show how often each cluster reaches this page."),
+    click.option(
+        "--goal",
+        metavar="PAGE",
+        multiple=True,
+        help="Show how often each cluster reaches this page, event or pattern. May be repeated.",
+    ),
     click.option(
         "--by",
         metavar="COLUMN",
         multiple=True,
-        help="Show each cluster's make-up by this column of the input. May be repeated.",
+        help="Compare by this column of the input; a log has device and source. May be repeated.",
     ),
+    click.option("--weight-column", metavar="NAME", help="How much each session counts."),
     click.option("--csv", is_flag=True, help="Also write the tables as CSV."),
 )
 
@@ -33,15 +40,29 @@ def answer_options(command: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
-@contextmanager
-def results_folder(output: str, inputs: list[Any]) -> Iterator[Path]:
-    """Like `output_folder`, but a result never takes the place of an input."""
+def columns_needed(
+    by: Sequence[str], weight_column: str | None, conditions: Sequence[str]
+) -> list[str]:
+    from dask_seqclust.sessions.read.selection import columns_of
+
+    return list(dict.fromkeys(filter(None, [*by, weight_column, *columns_of(conditions)])))
+
+
+def check_writable(output: str) -> None:
+    """Before the work starts."""
     from dask_seqclust.files.output import output_folder
 
-    with output_folder(output) as folder:
-        yield folder
-        for source in inputs:
-            file = Path(source.location)
-            if file.parent == Path(output).expanduser().resolve() and (folder / file.name).exists():
-                message = f"a result would replace the input {source.name}; choose another folder"
-                raise click.BadParameter(message, param_hint="-o")
+    with suppress(_AbandonedError), output_folder(output):
+        raise _AbandonedError
+
+
+class _AbandonedError(Exception):
+    """Ends a trial of the output, so that nothing is written."""
+
+
+def write_answers(result: Any, output: str, inputs: list[Any], csv: bool) -> None:
+    from dask_seqclust.report.session_files import write_results
+
+    files = [source.location for source in inputs]
+    result = write_results(result, output, csv=csv, command=repeat_command(), inputs=files)
+    click.echo(result.describe())

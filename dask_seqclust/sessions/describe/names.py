@@ -1,20 +1,16 @@
-"""Plain names for clusters, made from the part of the medoid that their sessions share."""
+"""Puts the clusters' rules into plain words."""
 
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from urllib.parse import unquote
 
-from dask_seqclust.sessions.describe.profiles import Trait
-from dask_seqclust.sessions.wording import counted, path_text, runs, shorten
+from dask_seqclust.sessions.describe.profiles import Profile
+from dask_seqclust.sessions.describe.rules import NameRule
+from dask_seqclust.sessions.prepare.veil import HIDDEN
+from dask_seqclust.sessions.wording import either, path_text, shorten
 
-NAME_PAGES = 4
-NAME_LENGTH = 48
 LABEL_LENGTH = 32
-# A page of the medoid is left out of the name if it is this much rarer than its commonest page.
-LEAST_SHARE = 0.4
-# A name starts and ends with pages that set the cluster apart at least this well, beside the best.
-END_LEAD = 0.7
 
 _FILE_ENDING = re.compile(
     r"(/(index|default))?\.([sx]?html?|php|aspx?|jsp|cfm|cgi|do)(?=$|\?)", re.I
@@ -22,13 +18,29 @@ _FILE_ENDING = re.compile(
 _PLACEHOLDER = re.compile(r"\*+|:\w+|\{\w*\}")
 
 
-def name_clusters(medoids: Sequence[Sequence[str]], traits: Sequence[Sequence[Trait]]) -> list[str]:
-    """A different name for each cluster. `traits` tell how common each medoid's pages are."""
-    labels = page_labels({page for medoid in medoids for page in medoid})
-    choices = [_names(*cluster, labels) for cluster in zip(medoids, traits, strict=True)]
-    names = _first_unshared(choices)
+def name_clusters(rules: Sequence[NameRule | None], profiles: Sequence[Profile]) -> list[str]:
+    """A different name for each cluster: its rule in words, or else that it is mixed."""
+    hints = [
+        [trait.pages[0] for trait in profile.pages if HIDDEN not in trait.pages[0]][:2]
+        for profile in profiles
+    ]
+    pages = [rule.pages if rule else hint for rule, hint in zip(rules, hints, strict=True)]
+    labels = page_labels({page for some in pages for page in some})
+    words = ([labels[page] for page in some] for some in pages)
+    return told_apart([_worded(*named) for named in zip(rules, words, strict=True)])
+
+
+def told_apart(names: Sequence[str]) -> list[str]:
     taken = Counter(names)
     return [name if taken[name] == 1 else f"{name} #{at}" for at, name in enumerate(names)]
+
+
+def _worded(rule: NameRule | None, labels: Sequence[str]) -> str:
+    if rule is None:
+        return "Mixed visits" + f", some to {either(labels)}" * bool(labels)
+    if rule.kind == "path" and len(labels) > 1:
+        return path_text(labels, len(labels))
+    return f"Visits to {either(labels)}"
 
 
 def page_labels(pages: Iterable[str]) -> dict[str, str]:
@@ -73,34 +85,3 @@ def _first_words(text: str) -> str:
     whole_words = text[:LABEL_LENGTH].rpartition(" ")[0]
     cut = len(text) > LABEL_LENGTH and len(whole_words) > LABEL_LENGTH // 2
     return shorten(f"{whole_words}…" if cut else text, LABEL_LENGTH)
-
-
-def _names(medoid: Sequence[str], traits: Sequence[Trait], labels: dict[str, str]) -> list[str]:
-    """From the shortest name to the most exact."""
-    key_pages = _key_pages(medoid, traits, labels) if traits else set(medoid)
-    steps = [page for page, _ in runs(page for page in medoid if page in key_pages)]
-    if len(steps) > NAME_PAGES:
-        steps = list(dict.fromkeys(steps))
-    name = path_text((labels[page] for page in steps), NAME_PAGES)
-    if len(steps) == 1 and len(set(medoid)) > 1:
-        role = "From" if steps[0] == medoid[0] else "To" if steps[0] == medoid[-1] else "Via"
-        name = f"{role} {name}"
-    length = counted(len(medoid), "page")
-    return [name, f"{name} ({length})", path_text((labels[page] for page in medoid), 6)]
-
-
-def _key_pages(medoid: Sequence[str], traits: Sequence[Trait], labels: dict[str, str]) -> set[str]:
-    """Where the journey's own part starts and ends, then what else sets it apart most."""
-    commonest = max(trait.share for trait in traits)
-    leads = {
-        trait.pages[0]: trait.share - trait.elsewhere
-        for trait in traits
-        if trait.share >= LEAST_SHARE * commonest
-    }
-    least_lead = END_LEAD * max(leads.values())
-    own = [page for page in medoid if leads.get(page, -1) >= least_lead]
-    by_lead = sorted(leads, key=lambda page: -leads[page])
-    ranked = list(dict.fromkeys([*own[:1], *own[-1:], *by_lead]))[:NAME_PAGES]
-    while len(ranked) > 2 and len(" → ".join(labels[page] for page in ranked)) > NAME_LENGTH:
-        ranked.pop()
-    return set(ranked)

@@ -1,47 +1,19 @@
-"""The layout of `model.json`, which people open and edit."""
+"""`model.json` as text, which people open and edit."""
 
 import json
-from typing import Annotated, Any
+from typing import Any, TypeVar
 
 import msgspec
-from msgspec import Meta, Struct
 
 from dask_seqclust.errors import InputError
 
 FORMAT = "dask-seqclust session model"
-VERSION = 1
+VERSION = 2  # version 1 lacks the fields that have defaults
 
-Count = Annotated[int, Meta(ge=0, lt=2**53)]
-
-
-class StoredCluster(Struct):
-    id: Count
-    name: Annotated[str, Meta(pattern=r"\S")]
-    size: Count
-    medoid: Annotated[tuple[str, ...], Meta(min_length=1)]
+Parsed = TypeVar("Parsed", bound=msgspec.Struct)
 
 
-class ModelFile(Struct, kw_only=True):
-    format: str = FORMAT
-    version: Count = VERSION
-    clusters: Annotated[list[StoredCluster], Meta(min_length=1)]
-    tie_order: tuple[int, ...]
-    outliers: Count
-    loss: Annotated[float, Meta(ge=0)]
-    search: str
-    measure: dict[str, Any]
-    keep_single_page: bool
-    rules: dict[str, Any]
-    next_pages: dict[str, Any]
-
-    def __post_init__(self) -> None:
-        self.clusters.sort(key=lambda cluster: cluster.id)
-        ids = [cluster.id for cluster in self.clusters]
-        if not ids == sorted(self.tie_order) == list(range(len(ids))):
-            raise ValueError(f"the ids and tie_order must each hold 0 to {len(ids) - 1} once")
-
-
-def parse_model(stored: bytes) -> ModelFile:
+def parse_model(stored: bytes, kind: type[Parsed]) -> Parsed:
     """The file, if it is a whole model that this release can read."""
     other_file = "give the model.json that `sessions cluster` wrote"
     try:
@@ -53,7 +25,7 @@ def parse_model(stored: bytes) -> ModelFile:
                 f"the model's format is version {version}, newer than the {VERSION} "
                 "that this release reads; upgrade dask-seqclust"
             )
-        return msgspec.convert(document, ModelFile)
+        return msgspec.convert(document, kind)
     except UnicodeDecodeError:
         raise InputError(f"not UTF-8 text; {other_file}") from None
     except json.JSONDecodeError as error:
@@ -63,12 +35,23 @@ def parse_model(stored: bytes) -> ModelFile:
         raise InputError(f"{error}; undo the edit, or cluster again") from None
 
 
-def dump_model(file: ModelFile) -> str:
+def dump_model(model: msgspec.Struct) -> str:
     """JSON with a line for each field and each cluster, so that the names are easy to find."""
 
     def line(value: Any) -> str:
-        return json.dumps(value, ensure_ascii=False, allow_nan=False, default=msgspec.to_builtins)
+        return msgspec.json.encode(value).decode()
 
-    texts = {name: line(value) for name, value in msgspec.structs.asdict(file).items()}
-    texts["clusters"] = "[\n    " + ",\n    ".join(map(line, file.clusters)) + "\n  ]"
+    def spaced(value: Any) -> str:
+        return json.dumps(value, ensure_ascii=False, allow_nan=False)
+
+    fields = {
+        field.encode_name: getattr(model, field.name) for field in msgspec.structs.fields(model)
+    }
+    clusters = ",\n    ".join(map(spaced, msgspec.to_builtins(fields.pop("clusters"))))
+    texts = {
+        "format": line(FORMAT),
+        "version": line(VERSION),
+        "clusters": f"[\n    {clusters}\n  ]",
+    }
+    texts |= {name: line(value) for name, value in fields.items()}
     return "{\n" + ",\n".join(f'  "{name}": {text}' for name, text in texts.items()) + "\n}\n"

@@ -1,48 +1,100 @@
 """What a run learned, as `model.json` keeps it. Predicting needs no more, and no kernel."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+import zlib
+from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import Annotated, Any, Self
+
+import msgspec
+from msgspec import Meta, Struct
 
 from dask_seqclust.errors import InputError
 from dask_seqclust.files.output import output_file
 from dask_seqclust.files.sources import find_sources
-from dask_seqclust.sessions.model.format import ModelFile, StoredCluster, dump_model, parse_model
+from dask_seqclust.sessions.compare.census import Census
+from dask_seqclust.sessions.describe.rules import NameRule
+from dask_seqclust.sessions.model.format import dump_model, parse_model
 from dask_seqclust.sessions.model.prediction import NextPage, NextPages
+from dask_seqclust.sessions.prepare.goals import Goal
+from dask_seqclust.sessions.prepare.veil import Veil
 from dask_seqclust.sessions.read.pages.naming import page_names
 from dask_seqclust.sessions.wording import html_table, path_text
 
-_PLAIN_FIELDS = ("tie_order", "outliers", "loss", "search", "measure", "keep_single_page", "rules")
+Size = Annotated[int, Meta(ge=0, lt=2**53)]
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class StoredModel:
+class StoredCluster(Struct, frozen=True):
+    """`name_check` is that of the name as it was made, so an edited name shows."""
+
+    id: Size
+    name: Annotated[str, Meta(pattern=r"\S")]
+    size: Size
+    medoid: Annotated[tuple[str, ...], Meta(min_length=1)]
+    name_rule: NameRule | None = None
+    name_check: int | None = None
+
+
+def name_check(name: str) -> int:
+    return zlib.crc32(name.encode(errors="replace"))
+
+
+class Within(Struct, frozen=True):
+    """The cluster of an earlier model that this one divides."""
+
+    cluster: Size
+    model: "StoredModel"
+
+
+class StoredModel(Struct, frozen=True, kw_only=True, eq=False, dict=True):
     """The clusters of one run. It holds pages and counts, and nothing about any visitor.
 
     Attributes
     ----------
     names, medoids, sizes
         For each cluster: its name, its most central session, and how many sessions it had.
+    weighted_shares
+        Where sessions had weights: each cluster's share, and last the outliers'.
     tie_order
         Cluster ids. A session equally near several medoids joins the first of them here.
-    measure
-        The measure of distance, as the fields of a `Measure`.
+    weakness
+        Why the structure was weak, if it was.
+    veiled
+        Whether addresses that only one visitor had were hidden.
     rules
         How the input was read and its pages grouped. Pass them to `read_sessions` as `rules=`.
+    learned
+        What the method needs, beside the medoids, to give a session its cluster.
     """
 
-    names: tuple[str, ...]
-    medoids: tuple[tuple[str, ...], ...]
-    sizes: tuple[int, ...]
-    outliers: int
-    loss: float
-    search: str
+    clusters: Annotated[tuple[StoredCluster, ...], Meta(min_length=1)]
+    method: str = "medoids"
     tie_order: tuple[int, ...]
-    measure: Mapping[str, Any]
+    outliers: Size
+    weighted_shares: tuple[float, ...] = ()
+    loss: Annotated[float, Meta(ge=0)]
+    search: str
+    weakness: str | None = None
+    measure: dict[str, Any]
     keep_single_page: bool
-    rules: Mapping[str, Any]
-    next_pages: NextPages
+    weight_column: str | None = None
+    goals: tuple[Goal, ...] = ()
+    where: tuple[str, ...] = ()
+    veiled: bool = False
+    rules: dict[str, Any]
+    census: Census | None = None
+    learned: dict[str, Any] = msgspec.field(default_factory=dict)
+    steps: dict[str, Any] = msgspec.field(name="next_pages")
+    within: Within | None = None
+
+    def __post_init__(self) -> None:
+        by_id = tuple(sorted(self.clusters, key=lambda cluster: cluster.id))
+        msgspec.structs.force_setattr(self, "clusters", by_id)
+        ids = [cluster.id for cluster in by_id]
+        if not ids == sorted(self.tie_order) == list(range(len(ids))):
+            raise ValueError(f"the ids and tie_order must each hold 0 to {len(ids) - 1} once")
+        if len(self.weighted_shares) not in (0, len(ids) + 1):
+            raise ValueError("weighted_shares must have one for each cluster, and one more")
 
     @classmethod
     def load(cls, path: str | Path) -> Self:
@@ -50,26 +102,20 @@ class StoredModel:
         source = find_sources(Path(path) / "model.json" if Path(path).is_dir() else path)[0]
         stored = source.read()
         try:
-            file = parse_model(stored)
-            return cls(
-                names=tuple(cluster.name for cluster in file.clusters),
-                medoids=tuple(cluster.medoid for cluster in file.clusters),
-                sizes=tuple(cluster.size for cluster in file.clusters),
-                next_pages=NextPages.from_json(file.next_pages),
-                **{name: getattr(file, name) for name in _PLAIN_FIELDS},
-            )
+            model = parse_model(stored, cls)
+            model.next_pages  # noqa: B018 - damage is to show now, under the file's name
         except InputError as error:
             raise InputError(f"{source.name}: {error.for_command}") from None
+        return model
 
     def save(self, path: str | Path) -> None:
-        ids = range(len(self.names))
-        file = ModelFile(
-            clusters=list(map(StoredCluster, ids, self.names, self.sizes, self.medoids)),
-            next_pages=self.next_pages.to_json(),
-            **{name: getattr(self, name) for name in _PLAIN_FIELDS},
-        )
         with output_file(path) as staged:
-            staged.write_text(dump_model(file), encoding="utf-8")
+            staged.write_text(self.text, encoding="utf-8")
+
+    def renamed(self, names: dict[int, str]) -> Self:
+        """The same model, with other names for the clusters of these ids."""
+        clusters = (msgspec.structs.replace(c, name=names.get(c.id, c.name)) for c in self.clusters)
+        return msgspec.structs.replace(self, clusters=tuple(clusters))
 
     def predict_next(self, pages: Sequence[str], top: int = 3) -> list[NextPage]:
         """The `top` likeliest pages after `pages`, each with its probability."""
@@ -82,19 +128,61 @@ class StoredModel:
         names = list(map(str, pages))
         if all(name in self.next_pages for name in names):  # the rules would take milliseconds
             return names
-        return page_names(names, self.rules)
+        names = page_names(names, self.rules)
+        return self.veil.names(names) if self.veiled else names
+
+    def reading_rules(self) -> dict[str, Any]:
+        """The rules for new input, but for rare pages: a new error page is to keep its name."""
+        rules = self.within.model.reading_rules() if self.within else self.rules
+        return rules and {**rules, "rare_parents": {}}
+
+    def conditions(self) -> tuple[str, ...]:
+        return (*(self.within.model.conditions() if self.within else ()), *self.where)
+
+    @cached_property
+    def text(self) -> str:
+        return dump_model(self)
+
+    @cached_property
+    def next_pages(self) -> NextPages:
+        return NextPages.from_json(self.steps)
+
+    @cached_property
+    def pages(self) -> tuple[str, ...]:
+        """All that the model knows."""
+        counted = self.census.pages if self.census else self.next_pages.pages
+        return tuple(dict.fromkeys([*counted, *(p for medoid in self.medoids for p in medoid)]))
+
+    @cached_property
+    def veil(self) -> Veil:
+        return Veil.showing(self.pages)
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(cluster.name for cluster in self.clusters)
+
+    @property
+    def medoids(self) -> tuple[tuple[str, ...], ...]:
+        return tuple(cluster.medoid for cluster in self.clusters)
+
+    @property
+    def sizes(self) -> tuple[int, ...]:
+        return tuple(cluster.size for cluster in self.clusters)
 
     @property
     def compared(self) -> int:
         """How many sessions were clustered or left as outliers."""
         return sum(self.sizes) + self.outliers
 
+    @cached_property
+    def shares(self) -> tuple[float, ...]:
+        """Each cluster's share of the compared sessions, and last the outliers'."""
+        sizes, total = (*self.sizes, self.outliers), max(self.compared, 1)
+        return self.weighted_shares or tuple(size / total for size in sizes)
+
     def __repr__(self) -> str:
-        return f"<{len(self.names)} clusters of {self.compared:,} sessions, {self.measure['name']}>"
+        return f"<{len(self.names)} clusters of {self.compared:,} sessions, {self.method}>"
 
     def _repr_html_(self) -> str:
-        rows = (
-            (at, self.names[at], f"{self.sizes[at]:,}", path_text(medoid, 12))
-            for at, medoid in enumerate(self.medoids)
-        )
+        rows = ((c.id, c.name, f"{c.size:,}", path_text(c.medoid, 12)) for c in self.clusters)
         return html_table(repr(self)[1:-1], ("cluster", "name", "sessions", "medoid"), rows)

@@ -8,12 +8,19 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from dask_seqclust.sessions.describe.breakdowns import Z_95, Goal, MakeUp, Rate, Timeline
-from dask_seqclust.sessions.describe.placement import Placement
+from dask_seqclust.sessions.cluster.hierarchy.tree import Dendrogram
+from dask_seqclust.sessions.compare.changes import Change
+from dask_seqclust.sessions.compare.misfits import Misfits
+from dask_seqclust.sessions.describe.conversion import GoalResult
+from dask_seqclust.sessions.describe.description import Description
 from dask_seqclust.sessions.describe.profiles import Profile
-from dask_seqclust.sessions.model.stored import StoredModel
+from dask_seqclust.sessions.describe.rates import Z_95, Rate
+from dask_seqclust.sessions.describe.rules import Claim, NameRule
+from dask_seqclust.sessions.model.stored import StoredCluster, StoredModel
 from dask_seqclust.sessions.quality.choose_k import KChoice
+from dask_seqclust.sessions.quality.discrepancy import Discrepancy
 from dask_seqclust.sessions.quality.figures import Quality
+from dask_seqclust.sessions.quality.indices import KRange
 from dask_seqclust.sessions.ragged import Indices
 
 
@@ -21,18 +28,22 @@ from dask_seqclust.sessions.ragged import Indices
 class SessionCluster:
     """Shares are of the compared sessions: those in a cluster, and the outliers.
 
-    `share_before` is the share in the model's own run, and `moved` says whether the change
-    since then is beyond chance (two proportions, at the 5% level).
+    `name_share` of its sessions fit `name_rule`, and `name_share_elsewhere` of the other
+    clusters'. `share_before` is the share in the model's own run, and `moved` says whether the
+    change since then is beyond chance (two proportions, at the 5% level).
     """
 
     id: int
     name: str
+    name_rule: NameRule | None
+    name_share: float | None
+    name_share_elsewhere: float | None
     medoid: tuple[str, ...]
     profile: Profile
     share: float
     share_before: float
     moved: bool
-    goal: Rate | None
+    goals: tuple[Rate, ...]
 
     @property
     def size(self) -> int:
@@ -42,38 +53,61 @@ class SessionCluster:
     def change(self) -> float:
         return self.share - self.share_before
 
+    @property
+    def goal(self) -> Rate | None:
+        return self.goals[0] if self.goals else None
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Findings:
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Findings(Description):
     """Where the sessions went, and what the clusters are like.
 
     Attributes
     ----------
     model
         What to save, in order to assign later sessions or predict pages.
-    profiles
-        One for each cluster, and last one for the outliers.
+    claims
+        For each cluster, how true its rule is of these sessions.
     medoid_distances
         Between the clusters' medoids, k by k.
     quality, choice, seed
         `None` if the sessions were assigned to an earlier model; `choice` also if k was given.
+    tree, k_range, discrepancies
+        The top of a method's tree; each k of a range; and the test of each column of `by`.
+    changes, misfits
+        After `assign`: what has changed, and the sessions that fit badly if there are more of them.
+    notes
+        What else the user should hear of.
     """
 
     model: StoredModel
-    placement: Placement
-    profiles: Sequence[Profile]
+    claims: Sequence[Claim | None]
     medoid_distances: NDArray[np.float32]
-    goal: Goal | None
-    make_ups: tuple[MakeUp, ...]
-    timeline: Timeline | None
     quality: Quality | None = None
     choice: KChoice | None = None
     seed: int | None = None
+    tree: Dendrogram | None = None
+    k_range: KRange | None = None
+    discrepancies: Sequence[Discrepancy] = ()
+    changes: Sequence[Change] = ()
+    misfits: Misfits | None = None
+    notes: Sequence[str] = ()
 
     @property
     def labels(self) -> Indices:
         """The cluster of every session, or -1."""
         return self.placement.labels
+
+    @property
+    def goal(self) -> GoalResult | None:
+        return self.goals[0] if self.goals else None
+
+    @property
+    def unit(self) -> str:
+        """What the user calls a session."""
+        return (
+            "session" if getattr(self.placement.sessions, "periods", None) is None else "sequence"
+        )
 
     @property
     def was_assigned(self) -> bool:
@@ -90,29 +124,29 @@ class Findings:
     @property
     def tied_share(self) -> float:
         """The share of compared sessions that fit two clusters equally well."""
-        weights = self.placement.screening.compared.weights
-        return float(weights[self.placement.labelling.tied].sum() / max(self.compared, 1))
+        weights = self.placement.screening.compared_weights
+        return float(weights[self.placement.labelling.tied].sum() / (weights.sum() or 1))
+
+    def set_aside_rates(self, reason: str) -> list[Rate]:
+        """For each goal, the rate of the sessions that were set aside for this reason."""
+        return [goal.set_aside(reason).rate for goal in self.goals]
 
     @cached_property
     def clusters(self) -> tuple[SessionCluster, ...]:
-        model = self.model
-        return tuple(
-            self._cluster(at, *learned)
-            for at, learned in enumerate(zip(model.names, model.medoids, model.sizes, strict=True))
-        )
+        return tuple(map(self._cluster, self.model.clusters, self.claims))
 
     @cached_property
     def outliers(self) -> SessionCluster:
-        return self._cluster(-1, "Outliers", (), self.model.outliers)
+        return self._cluster(StoredCluster(-1, "Outliers", self.model.outliers, ()), None)
 
-    def _cluster(
-        self, at: int, name: str, medoid: tuple[str, ...], size_before: int
-    ) -> SessionCluster:
+    def _cluster(self, stored: StoredCluster, claim: Claim | None) -> SessionCluster:
+        at, now, before = stored.id, max(self.compared, 1), max(self.model.compared, 1)
         profile = self.profiles[at]
-        now, before = max(self.compared, 1), max(self.model.compared, 1)
-        share, share_before = profile.size / now, size_before / before
-        pooled = (profile.size + size_before) / (now + before)
+        share, share_before = float(self.placement.shares[at]), self.model.shares[at]
+        pooled = (profile.size + stored.size) / (now + before)
         error = math.sqrt(pooled * (1 - pooled) * (1 / now + 1 / before))
-        moved = self.compared > 0 and abs(share - share_before) > Z_95 * error
-        goal = self.goal.clusters[at] if self.goal else None
-        return SessionCluster(at, name, medoid, profile, share, share_before, moved, goal)
+        moved = self.compared > 0 and abs(share - share_before) > Z_95 * error + 1e-12
+        goals = tuple(goal.groups[at % (self.placement.k + 1)].rate for goal in self.goals)
+        fitting, elsewhere = claim or (None, None)
+        name = stored.name, stored.name_rule, fitting, elsewhere
+        return SessionCluster(at, *name, stored.medoid, profile, share, share_before, moved, goals)

@@ -1,6 +1,6 @@
 import pytest
 
-from dask_seqclust.sessions.job import SessionModel, cluster_sessions
+from dask_seqclust import SessionModel, cluster_sessions
 
 
 @pytest.fixture(scope="module")

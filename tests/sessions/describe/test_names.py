@@ -1,20 +1,38 @@
 """Names of clusters, and the short texts that they are made of."""
 
+import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dask_seqclust.sessions.describe.names import name_clusters, page_labels
-from dask_seqclust.sessions.describe.profiles import Trait
+from dask_seqclust import cluster_sessions
+from dask_seqclust.sessions.describe.names import page_labels
+from dask_seqclust.sessions.methods import METHODS
 from dask_seqclust.sessions.wording import duration, percent, points, shorten
+from tests.shop import GOAL, shop_visits
 
 
-def names(*medoids, rare=()):
-    traits = [
-        [Trait((page,), 0.05 if page in rare else 0.9, 0.1) for page in dict.fromkeys(medoid)]
-        for medoid in medoids
-    ]
-    return name_clusters(medoids, traits)
+def fits(rule, visit):
+    rest = iter(visit)
+    found = [page in (rest if rule["kind"] == "path" else visit) for page in rule["pages"]]
+    return all(found) if rule["kind"] == "path" else any(found)
+
+
+def check_claims(visits, result):
+    """Returns the share of the clustered sessions that are in clusters with a true name."""
+    named = 0
+    for cluster in result.summary()["clusters"]:
+        if (rule := cluster["name_rule"]) is None:
+            assert cluster["name"].startswith("Mixed")
+            continue
+        fitting = np.array([fits(rule, visit) for visit in visits])
+        inside = result.labels == cluster["id"]
+        others = fitting[~inside & (result.labels >= 0)]
+        assert cluster["name_share"] == pytest.approx(fitting[inside].mean())
+        assert cluster["name_share"] >= max(0.5, others.sum() / max(len(others), 1) + 0.2 - 1e-9)
+        assert 1 <= len(rule["pages"]) <= 4
+        named += cluster["size"]
+    return named / (result.labels >= 0).sum()
 
 
 @pytest.mark.parametrize(
@@ -44,38 +62,41 @@ def test_pages_that_end_alike_keep_more_of_their_paths():
     assert list(labels.values()) == ["About", "Help search", "Shop search"]
 
 
-def test_a_name_follows_the_journey():
-    assert names(["/", "/cart", "/cart", "/pay"], ["/pay", "/cart", "/"]) == [
-        "Home → Cart → Pay",
-        "Pay → Cart → Home",
-    ]
+def test_order_alone_can_name_clusters():
+    visits = [["/", "/cart", "/pay"]] * 20 + [["/pay", "/cart", "/"]] * 10
+    result = cluster_sessions(visits, 2, method="medoids")
+    assert result.model.names == ("Home → Cart → Pay", "Pay → Cart → Home")
 
 
-def test_a_long_journey_is_named_from_its_start_to_its_end():
-    (name,) = names(["/sale", "/e", "/d", "/c", "/b", "/a", "/paid"])
-    assert name.startswith("Sale → ")
-    assert name.endswith(" → Paid")
-    assert name.count("→") == 3
+def test_a_varied_cluster_is_named_by_a_list_of_pages():
+    visits = [["/", page] for page in ("/news", "/sport", "/weather")] * 10 + [
+        ["/", "/a", "/b"]
+    ] * 9
+    result = cluster_sessions(visits, 2, method="medoids")
+    assert result.model.names[0] == "Visits to News, Sport or Weather"
 
 
-def test_pages_that_few_members_visit_stay_out_of_the_name():
-    found = names(["x", "hub", "y"], ["top", "x"], ["y", "end"], rare={"x", "y"})
-    assert found == ["Via Hub", "From Top", "To End"]
+def test_where_no_rule_holds_the_name_says_so():
+    visits = [["/", f"/{at}"] for at in range(30)] + [["/", "/a", "/b"]] * 9
+    cluster = cluster_sessions(visits, 2, method="medoids").summary()["clusters"][0]
+    assert (cluster["name_rule"], cluster["name_share"]) == (None, None)
+    assert cluster["name"].startswith("Mixed")
 
 
-def test_journeys_that_differ_only_in_repeats_are_told_apart():
-    assert names(["a", "b"], ["a", "a", "b"], ["a", "b", "b"]) == [
-        "A → B (2 pages)",
-        "A ×2 → B",
-        "A → B ×2",
-    ]
+@pytest.mark.parametrize("method", METHODS)
+def test_names_are_true_of_whole_sessions_by_every_method(method):
+    visits, _ = shop_visits(500)
+    assert check_claims(visits, cluster_sessions(visits, 4, goal=GOAL, method=method)) == 1
 
 
-@given(st.lists(st.lists(st.text("aA/_ \n", max_size=3), min_size=1, max_size=12), min_size=1))
-def test_names_are_distinct_printable_and_never_blank(medoids):
-    found = names(*medoids)
-    assert len(set(found)) == len(medoids)
-    assert all(name.strip() and name.isprintable() for name in found)
+@settings(max_examples=25)
+@given(st.lists(st.lists(st.text("aA/_\n", max_size=2), min_size=1, max_size=8), min_size=1))
+def test_names_are_true_distinct_printable_and_never_blank(visits):
+    k = min(3, len(set(map(tuple, visits))))
+    result = cluster_sessions(visits, k, keep_single_page=True)
+    check_claims(visits, result)
+    assert len(set(result.model.names)) == k
+    assert all(name.strip() and name.isprintable() for name in result.model.names)
 
 
 def test_figures_as_text():

@@ -12,8 +12,9 @@ from dask_seqclust.samples.sessions import planted_journeys
 from dask_seqclust.sessions.cluster.labelling import Labelling
 from dask_seqclust.sessions.collection import as_sessions
 from dask_seqclust.sessions.describe import tallies
-from dask_seqclust.sessions.describe.placement import Placement, screen
+from dask_seqclust.sessions.describe.placement import Placement
 from dask_seqclust.sessions.describe.profiles import profile_clusters
+from dask_seqclust.sessions.prepare.screening import screen
 
 
 def profiles_of(visits, label_of, k, distance_of=len):
@@ -21,7 +22,7 @@ def profiles_of(visits, label_of, k, distance_of=len):
     distinct = [visits[at] for at in screening.compared.firsts]
     labels, distances = (np.array(list(map(of, distinct))) for of in (label_of, distance_of))
     labelling = Labelling(labels, distances, labels < -1)
-    return profile_clusters(Placement(screening, k, labelling), [[]] * k)
+    return profile_clusters(Placement(screening, k, labelling))
 
 
 def holds(visit, pages):

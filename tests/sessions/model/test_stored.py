@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from dask_seqclust import InputError
+from dask_seqclust import InputError, SessionModel, cluster_sessions
 from dask_seqclust.samples.sessions import planted_journeys
-from dask_seqclust.sessions.job import SessionModel, cluster_sessions
+from dask_seqclust.sessions.results.tables import assignments
 
 SHOP, HELP = ["home", "item", "cart"], ["faq", "contact"]
 
@@ -29,7 +29,7 @@ def test_a_saved_model_gives_the_training_sessions_their_labels(options, tmp_pat
     assert trained.tied_share > 0.05
     trained.model.save(tmp_path / "model.json")
     again = SessionModel.load(tmp_path).assign(visits)
-    assert again.placement.table().equals(trained.placement.table())
+    assert assignments(again).equals(assignments(trained))
     assert again.loss == pytest.approx(trained.loss)
     assert again.tied_share == pytest.approx(trained.tied_share)
     assert not any(cluster.change for cluster in again.clusters)
@@ -37,7 +37,7 @@ def test_a_saved_model_gives_the_training_sessions_their_labels(options, tmp_pat
 
 def test_new_sessions_with_unseen_pages_get_a_cluster_or_none(model):
     found = model.assign([["new", "item", "cart"], ["new", "newer"], ["faq"]])
-    assert found.placement.table().drop("session").rows() == [
+    assert assignments(found)["cluster", "distance", "reason"].rows() == [
         (0, pytest.approx(1 / 3), None),
         (-1, 1, "outlier"),
         (-1, None, "single-page"),
@@ -72,7 +72,7 @@ def test_edited_names_are_kept_however_the_file_is_saved(file, encoding):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"version": 1,\n', '"version": 2,\n', "version 2, newer .* upgrade"),
+        ('"version": 2,\n', '"version": 3,\n', "version 3, newer .* upgrade"),
         ('"format"', '"kind"', "not a session model"),
         ('"Faq → Contact"', "Faq", "not JSON at line 6"),
         ('"Faq → Contact"', "7", r"Expected `str`.*clusters\[1\].name"),

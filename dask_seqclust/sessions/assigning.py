@@ -1,0 +1,85 @@
+"""Puts sessions into the clusters of a model."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from dask.delayed import Delayed
+
+from dask_seqclust.errors import InputError
+from dask_seqclust.runtime.tasks import TaskGroup
+from dask_seqclust.sessions.align.measures import Measure
+from dask_seqclust.sessions.cluster.labelling import Labelling
+from dask_seqclust.sessions.cluster.medoids.prototypes import Prototypes
+from dask_seqclust.sessions.collection import Sessions, as_sessions
+from dask_seqclust.sessions.describe.placement import Placement
+from dask_seqclust.sessions.methods import method_named
+from dask_seqclust.sessions.model.stored import StoredModel, Within
+from dask_seqclust.sessions.prepare.screening import Screening, screen
+from dask_seqclust.sessions.prepare.veil import Veil, has_visitors
+from dask_seqclust.sessions.ragged import Indices
+from dask_seqclust.sessions.read.pages.naming import apply_rules
+from dask_seqclust.sessions.read.selection import narrowed, select_where
+
+
+def prototypes_of(model: StoredModel) -> Prototypes:
+    return Prototypes(model.medoids, model.tie_order, Measure(**model.measure))
+
+
+def medoid_distances(prototypes: Prototypes) -> Delayed:
+    """A task for the distances between the clusters' medoids."""
+    medoids = as_sessions(prototypes.medoids)
+    coded, measure = medoids.distinct.take(medoids.rows), prototypes.measure
+    return TaskGroup("compare-medoids").call(Measure.distances, measure, coded, coded)
+
+
+def under_rules(sessions: Sessions, rules: dict[str, object]) -> Sessions:
+    if sessions.rules == rules or not rules:
+        return sessions
+    return replace(apply_rules(sessions, rules), rules=rules)
+
+
+def veil_for(model: StoredModel, sessions: Sessions) -> Veil | None:
+    """What the model knows may show, and what several of the new visitors had."""
+    return Veil.learn(sessions, model.pages) if model.veiled or has_visitors(sessions) else None
+
+
+def in_scope(sessions: Sessions, where: Sequence[str], within: Within | None) -> Sessions:
+    """The sessions that meet the conditions, and belong to the cluster of an earlier model."""
+    if within:
+        outer = within.model
+        sessions = in_scope(sessions, outer.where, outer.within)
+        members = labels_under(outer, sessions) == within.cluster
+        cluster = f'cluster {within.cluster}, "{outer.names[within.cluster]}"'
+        if not members.any():
+            raise InputError(f"none of these sessions is in {cluster}")
+        sessions = narrowed(sessions, members, f"those of {cluster}")
+    return select_where(sessions, where)
+
+
+def labels_under(model: StoredModel, sessions: Sessions) -> Indices:
+    ruled = under_rules(sessions, model.rules)
+    screening = screen(ruled, model.keep_single_page, model.goals, veil_for(model, ruled))
+    return place(model, screening).labels
+
+
+def place(model: StoredModel, screening: Screening) -> Placement:
+    method, named, compared = method_named(model.method), screening.read, screening.compared
+    if model.veiled and not method.literal:
+        named = model.veil.over(named)
+    journeys = compared if named.pages == compared.pages else screening.journeys(named)
+    found = method.assign(prototypes_of(model), model.learned, journeys)
+    labelling = relabelled(found, journeys, compared)
+    if model.census and not method.literal:
+        # A new journey that passes one old page is not of the cluster that favours that page.
+        strange = model.census.mostly_rare(compared)
+        labelling = labelling._replace(labels=np.where(strange, -1, labelling.labels))
+    return Placement(screening, len(model.clusters), labelling)
+
+
+def relabelled(labelling: Labelling, labelled: Sessions, renamed: Sessions) -> Labelling:
+    """The same sessions' labels, for those that are distinct under other names of their pages."""
+    if labelled is renamed:
+        return labelling
+    rows = labelled.rows[renamed.firsts]
+    return Labelling._make(None if values is None else values[rows] for values in labelling)

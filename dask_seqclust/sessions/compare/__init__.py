@@ -1,0 +1,1 @@
+"""What has changed since the run that made a model."""

@@ -1,0 +1,106 @@
+"""Tells real changes since a model's own run from those of chance."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from dask_seqclust.sessions.compare.census import Census, Count
+from dask_seqclust.sessions.occurrences import Flags
+from dask_seqclust.sessions.prepare.veil import HIDDEN
+from dask_seqclust.sessions.ragged import Floats, Indices
+
+FALSE_DISCOVERIES = 0.05
+# A change matters if it is of so many points, or of this ratio and felt by so many of all sessions.
+LARGE_STEP, LARGE_RATIO, LEAST_REACH = 0.03, 1.2, 0.002
+
+ChangeKind = Literal["goal", "page", "step", "cluster", "unplaced", "misfits"]
+
+
+class Change(NamedTuple):
+    """`cluster` is set where a goal's rate is that of one cluster."""
+
+    kind: ChangeKind
+    subject: str | int | None
+    before: float
+    after: float
+    cluster: int | None = None
+
+
+class Comparison(NamedTuple):
+    """Counts to be tested. Up to `doubt` more sessions may have had the subject before."""
+
+    kind: ChangeKind
+    subject: str | int | None
+    before: Count
+    after: Count
+    doubt: int = 0
+    cluster: int | None = None
+
+
+def compare_pages(before: Census, after: Census) -> Iterator[Comparison]:
+    """Every page and step of either run. What is hidden depends on a run's size, so it is not."""
+    for page in {**before.by_page, **after.by_page}:
+        if HIDDEN not in page:
+            then, now = ((run.by_page.get(page, 0), run.sessions) for run in (before, after))
+            yield Comparison("page", page, then, now, 0 if then[0] else before.unlisted[0])
+    for step in {**before.by_step, **after.by_step}:
+        then, now = (
+            (run.by_step.get(step, 0), run.by_page.get(step[0], 0)) for run in (before, after)
+        )
+        if HIDDEN not in (text := " > ".join(step)) and (now[0] or then[0] > after.unlisted[1]):
+            yield Comparison("step", text, then, now, 0 if then[0] else before.unlisted[1])
+
+
+def find_changes(comparisons: Sequence[Comparison], sessions: int) -> list[Change]:
+    """Those that matter and survive Benjamini and Hochberg's control, the most important first."""
+    tested = [one for one in comparisons if one.before[1] and one.after[1]]
+    if not tested:
+        return []
+    had, of_before, has, of_after, doubt = np.array(
+        [(*c.before, *c.after, c.doubt) for c in tested]
+    ).T
+    had = np.clip(np.rint(has * of_before / of_after), had, np.minimum(had + doubt, of_before))
+    before, after = had / of_before, has / of_after
+    of_goal = np.array([one.kind == "goal" for one in tested])
+    felt = np.where(of_goal, 1, np.abs(after - before) * of_after / sessions)
+    # The others count as tested, and as unchanged.
+    large = np.flatnonzero(_is_large(before, after) & (felt >= LEAST_REACH))
+    chances = _chances(had[large], of_before[large], has[large], of_after[large])
+    order = np.argsort(chances, kind="stable")
+    limits = FALSE_DISCOVERIES * np.arange(1, len(large) + 1) / len(tested)
+    real = large[order[: np.flatnonzero(chances[order] <= limits).max(initial=-1) + 1]]
+    # The arcsine makes a change of one point count for more where the share is near 0 or 1.
+    size = of_after * (np.arcsin(before**0.5) - np.arcsin(after**0.5)) ** 2
+    return _ranked([tested[at] for at in real[np.argsort(-size[real], kind="stable")]])
+
+
+def _is_large(before: Floats, after: Floats) -> Flags:
+    low, high = np.minimum(before, after), np.maximum(before, after)
+    by_ratio = (high > LARGE_RATIO * low) | (1 - low > LARGE_RATIO * (1 - high))
+    large: Flags = by_ratio | (high - low >= LARGE_STEP)
+    return large
+
+
+def _chances(had: Floats, of_before: Indices, has: Indices, of_after: Indices) -> Floats:
+    """Fisher's exact test: twice the smaller tail."""
+    if not len(had):
+        return had
+    from scipy.stats import hypergeom  # a slow import
+
+    urn = of_before + of_after, had.astype(np.int64) + has, of_after
+    chances: Floats = 2 * np.minimum(hypergeom.cdf(has, *urn), hypergeom.sf(has - 1, *urn))
+    return chances
+
+
+def _ranked(by_size: Sequence[Comparison]) -> list[Change]:
+    """Overall goals, then the kinds in turn, so that one event's echoes do not bury another."""
+    seen: Counter[tuple[str, bool]] = Counter()
+    ranked = []
+    for kind, subject, (had, of_before), (has, of_after), _, cluster in by_size:
+        change = Change(kind, subject, had / of_before, has / of_after, cluster)
+        family = kind, kind == "page" and change.after > change.before
+        seen[family] += 1
+        ranked.append((0 if kind == "goal" and cluster is None else seen[family], change))
+    return [change for _, change in sorted(ranked, key=lambda pair: pair[0])]

@@ -1,0 +1,1 @@
+"""From the sessions that were read to those that are compared."""

@@ -1,0 +1,137 @@
+"""The main findings in plain words, for the terminal and the top of the report."""
+
+from collections.abc import Sequence
+
+from dask_seqclust.sessions.compare.changes import Change
+from dask_seqclust.sessions.describe.conversion import GoalResult
+from dask_seqclust.sessions.results.findings import Findings, SessionCluster
+from dask_seqclust.sessions.wording import counted, either, path_text, percent, shorten
+
+CHANGES_SHOWN = 6
+SET_ASIDE_ROWS = {"in-funnel": "Began in the funnel", "single-page": "One page before any funnel"}
+_FEWEST_TO_RANK = 10
+_FAR_BELOW = 0.75  # of the next worst rate
+
+
+def headline(result: Findings) -> str:
+    sessions, clusters = (
+        counted(result.compared, result.unit),
+        counted(result.placement.k, "cluster"),
+    )
+    return f"{sessions} {'assigned to' if result.was_assigned else 'in'} {clusters}"
+
+
+def quoted(cluster: SessionCluster) -> str:
+    return f"“{shorten(cluster.name, 120)}”"
+
+
+def first_changes(result: Findings) -> list[str]:
+    """Those that matter most, after `assign`."""
+    goals = {("page", change.subject) for change in result.changes if change.kind == "goal"}
+    news = [change for change in result.changes if change[:2] not in goals]
+    said = [_change(change, result) for change in news[:CHANGES_SHOWN]]
+    return [*said, _misfits(result)] if result.misfits else said
+
+
+def no_change(result: Findings) -> str:
+    only = "" if result.model.census else " This model can only compare the clusters' shares."
+    return f"Nothing has changed beyond chance since the model's own run.{only}"
+
+
+def goal_sentence(result: Findings, at: int) -> str:
+    """The overall rate, and the clusters that convert best and worst beyond chance."""
+    goal, unit = result.goals[at], result.unit
+    overall = f"{percent(goal.overall.rate)} of all {unit}s reach {shorten(goal.page)}."
+    ranked = [cluster for cluster in result.clusters if cluster.size >= _FEWEST_TO_RANK]
+    ranked.sort(key=lambda cluster: cluster.goals[at].rate)
+    if len(ranked) < 2 or not goal.overall.reached:
+        return overall
+    rates = [cluster.goals[at] for cluster in ranked]
+    # Those whose rates cannot be told from an extreme's share its place.
+    best = [c for c in reversed(ranked) if _overlap(c, ranked[-1], at)]
+    worst = [c for c in ranked if _overlap(c, ranked[0], at)]
+    if ranked[0] in best:
+        return f"{overall} The clusters differ in that by no more than chance."
+    claims = [_extreme(best, at, "best"), _extreme(worst, at, "worst")]
+    if len(worst) == 1 < len(best) and rates[0].rate < _FAR_BELOW * rates[1].rate:
+        claims.reverse()
+    return " ".join([overall, *claims])
+
+
+def funnel_sentence(goal: GoalResult) -> str:
+    steps = goal.goal.steps
+    if len(steps) == 1:
+        return f"No funnel leads to {shorten(goal.page)}: only what follows it is left out."
+    worst = max(goal.everyone.steps, key=lambda step: step.lost)
+    leak = f" Most are lost at {shorten(worst.page)}: {worst.lost:,} of {worst.reached:,}."
+    return f"Funnel: {path_text(steps, len(steps))}.{leak * bool(worst.lost)}"
+
+
+def trust(result: Findings) -> tuple[str, str]:
+    """A verdict in two or three words, and why."""
+    quality, weakness = result.quality, result.model.weakness
+    if weakness and not quality:
+        return "Weak structure", f"In the model's own run: {weakness}"
+    if not quality:
+        return "", ""
+    return "Weak structure" if quality.weak_structure else "Clear structure", quality.reason
+
+
+def _overlap(one: SessionCluster, other: SessionCluster, at: int) -> bool:
+    """Whether two rates differ by less than chance, by Newcombe's interval."""
+    low, high = sorted((one.goals[at], other.goals[at]), key=lambda rate: rate.rate)
+    return (high.rate - low.rate) ** 2 <= (high.rate - high.low) ** 2 + (low.high - low.rate) ** 2
+
+
+def _extreme(clusters: Sequence[SessionCluster], at: int, word: str) -> str:
+    rates = sorted(
+        {percent(cluster.goals[at].rate) for cluster in (clusters[0], clusters[-1])}, key=_number
+    )
+    who = either(list(map(quoted, clusters)), "and") if len(clusters) < 3 else None
+    verb = "converts" if len(clusters) == 1 else "convert"
+    return f"{who or f'{len(clusters)} clusters'} {verb} {word}, at {' to '.join(rates)}."
+
+
+def _number(share: str) -> float:
+    return float(share.strip("<>%"))
+
+
+def _change(change: Change, result: Findings) -> str:
+    subject, units = shorten(str(change.subject), 120), f"{result.unit}s"
+    before, after = percent(change.before), percent(change.after)
+    moved = f"{'rose' if change.after > change.before else 'fell'} from {before} to {after}"
+    match change.kind:
+        case "goal" if change.cluster is None:
+            return f"Conversion to {subject} {moved}."
+        case "goal":
+            cluster = result.clusters[change.cluster or 0]
+            return f"In {quoted(cluster)}, conversion to {subject} {moved}."
+        case "page" if not change.before:
+            return f"{subject} is new: {after} of {units} now reach it."
+        case "page" if not change.after:
+            return f"{subject} is gone: {before} of {units} used to reach it."
+        case "page":
+            return f"The share of {units} that reach {subject} {moved}."
+        case "step":
+            first, _, second = map(shorten, str(change.subject).partition(" > "))
+            return f"Of the {units} at {first}, those that go on to {second} {moved}."
+        case "cluster":
+            return f"The share of {quoted(result.clusters[int(subject)])} {moved}."
+    return f"The share of {units} in no cluster {moved}."
+
+
+def _misfits(result: Findings) -> str:
+    misfits = result.misfits
+    assert misfits
+    said = (
+        f"{percent(misfits.share)} of the compared {result.unit}s fit no cluster well, "
+        f"against {percent(misfits.share_before)} before."
+    )
+    if misfits.claim:
+        said += f" {percent(misfits.claim.share, 0)} of them share “{misfits.name}”."
+    elif pages := [shorten(trait.pages[0]) for trait in misfits.profile.pages[:3]]:
+        said += f" What sets them apart is {either(pages, 'and')}."
+    cluster, count = next(iter(misfits.clusters.items()))
+    if cluster >= 0:
+        said += f" {count:,} of them swell {quoted(result.clusters[cluster])}."
+    return f"{said} Cluster again to give them a place."
