@@ -1,6 +1,8 @@
 """How far a job has come, and how long the rest will take. Terminal and dashboard both show it."""
 
+import math
 import time
+from bisect import bisect
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -12,6 +14,7 @@ from dask_seqclust.errors import InputError, JobError
 from dask_seqclust.files.locations import cause
 
 _TELLING_SHARE = 0.05  # of a stage: from here on, its own pace is a better guide than a forecast
+_WARMING_SHARE = 1 / 3  # of its time so far: starting up says little of the pace to come
 
 
 @dataclass
@@ -22,7 +25,7 @@ class Stage:
     state: Literal["running", "finished", "failed", "interrupted"] = "running"
     done: int = 0
     total: int = 0
-    work_done: float = 0
+    marks: list[tuple[float, float]] = field(default_factory=lambda: [(0, 0)])  # seconds, work
     work: float = 0
     expected: float | None = None
     parts: dict[str, "Stage"] = field(default_factory=dict)
@@ -49,7 +52,19 @@ class Stage:
 
     def advance(self, steps: int = 1, work: float | None = None) -> None:
         self.done += steps
-        self.work_done += steps if work is None else work
+        self.marks.append((self.seconds, self.work_done + (steps if work is None else work)))
+
+    @property
+    def work_done(self) -> float:
+        return self.marks[-1][1]
+
+    def pace(self) -> float:
+        """Seconds for a unit of work."""
+        warmed = _WARMING_SHARE * self.seconds
+        _, by_then = self.marks[bisect(self.marks, (warmed, math.inf)) - 1]
+        if by_then == self.work_done:
+            return self.seconds / self.work_done
+        return (self.seconds - warmed) / (self.work_done - by_then)
 
     @property
     def seconds(self) -> float:
@@ -66,7 +81,7 @@ class Stage:
             return 0, True
         share, forecast = self.share, (self.expected or 0) - self.seconds
         if share >= _TELLING_SHARE or (share and forecast <= 0):
-            return self.seconds * (1 - share) / share, True
+            return self.pace() * (1 - share) * self.work, True
         return max([forecast, 0, *(part.outlook()[0] for part in self.open_parts)]), forecast > 0
 
     @property

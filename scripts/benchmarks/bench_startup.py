@@ -32,14 +32,15 @@ def main() -> None:
         log, queries = sessions.write_sample(folder), snippets.write_sample(folder)
         out = ["-o", folder / "out"]
         commands: dict[str, list[object]] = {
-            "`cluster check`": ["cluster", "check"],
             "`sessions cluster -k 6`, the demo's log": ["sessions", "cluster", log, "-k", 6, *out],
             "`sessions cluster`, the demo's log": ["sessions", "cluster", log, *out],
             "`snippets cluster`, the demo's queries": ["snippets", "cluster", queries, *out],
         }
         for title, words in commands.items():
             ours = cost("-m", "dask_seqclust", *words)
-            row(title, ours, "bare `LocalCluster`", cluster, ours / cluster, "at most 2")
+            row(title, ours, "bare `LocalCluster`", cluster, ours / cluster, "under 1; aim 0.5")
+        ours = cost("-m", "dask_seqclust", "cluster", "check")
+        row("`cluster check`", ours, "bare `LocalCluster`", cluster, ours / cluster, "at most 2")
 
 
 if __name__ == "__main__":

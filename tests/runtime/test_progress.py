@@ -45,17 +45,18 @@ def test_no_wait_for_tasks_goes_unnamed(request, on_cluster):
 def test_the_time_left_is_the_measured_rest_and_what_is_still_to_come(clock):
     with progress.job("A job"):
         job = current_job.get()
-        with progress.bar("Reading", 4) as advance:
-            clock[0] += 2
-            advance()
-            assert job.time_left() == "at least 6 s"
+        with progress.bar("Reading", 20) as advance:
+            for seconds in (3, 1, 1, 1, 1, 1, 1):  # a slow start, which is soon forgotten
+                clock[0] += seconds
+                advance()
+            assert job.time_left() == "at least 13 s"
         progress.expect("Aligning", 50)
         progress.expect("Reporting", 10)
         with progress.bar("Aligning", 3, work=100) as advance:
-            clock[0] += 5
-            assert job.time_left() == "about 55 s"
+            clock[0] += 6
+            assert job.time_left() == "about 54 s"
             advance(1, 20)
-            assert job.time_left() == "about 30 s"
+            assert job.time_left() == "about 26 s"
         with progress.stage("Reporting"):
             clock[0] += 4
             assert job.time_left() == "about 6 s"
