@@ -114,7 +114,7 @@ def prepare_job(
     ruled, veil = _veiled(given) if hides else (given, None)
     goals = find_goals(ruled, as_list(goal), _funnels(funnel), veil)
     goals = goals or (list(outer.model.goals) if outer else [])
-    keep_single_page = keep_single_page or getattr(ruled, "periods", None) is not None
+    keep_single_page = keep_single_page or ruled.periods is not None
     screening = screen(ruled, keep_single_page, goals, veil, weight_column)
     if _most_convert_from_one_page(screening):
         keep_single_page, screening = True, screen(ruled, True, goals, veil, weight_column)

@@ -10,6 +10,7 @@ import polars as pl
 from harness import command_cost, data_folder, seconds, table
 
 from dask_seqclust.report.session_files import write_results
+from dask_seqclust.sessions.assigning import place
 from dask_seqclust.sessions.collection import Sessions
 from dask_seqclust.sessions.job import cluster_sessions
 from dask_seqclust.sessions.read.reader import read_sessions
@@ -42,7 +43,7 @@ def through_python(msnbc: Sessions, folder: Path) -> None:
         sessions, repeats = resampled(msnbc, count), 1 if count > 1_000_000 else 2
         assign = partial(model.assign, sessions, goal="weather", by="device")
         result = assign()
-        labels = seconds(partial(model.prototypes.assign, result.placement.screening.compared), 1)
+        labels = seconds(partial(place, model, result.placement.screening), 1)
         answers = seconds(assign, repeats)
         files = seconds(partial(write_results, result, folder), repeats)
         size = (folder / "report.html").stat().st_size / 1e6

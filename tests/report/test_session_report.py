@@ -194,13 +194,15 @@ def test_a_narrow_screen_breaks_no_word_and_cramps_no_plot(opened, shop, width):
         return found;
     }""")
     assert broken == []
-    frames = page.evaluate("Bokeh.index.roots.map((plot) => plot.frame.bbox.width)")
+    frames = page.evaluate(
+        "Bokeh.index.roots.filter((v) => v.frame).map((v) => v.frame.bbox.width)"
+    )
     assert min(frames) > 270
 
 
 def test_every_plot_fits_a_sheet_of_paper_without_being_drawn_again(opened, shop):
     page, paper = opened(shop), 700
-    widths = page.evaluate("Bokeh.index.roots.map((plot) => plot.bbox.width)")
+    widths = page.evaluate("Bokeh.index.roots.filter((v) => v.frame).map((v) => v.bbox.width)")
     page.emulate_media(media="print")
     page.set_viewport_size({"width": paper, "height": 1000})
     places = [place.bounding_box() for place in page.locator(".figure").all()]

@@ -105,9 +105,7 @@ class Findings(Description):
     @property
     def unit(self) -> str:
         """What the user calls a session."""
-        return (
-            "session" if getattr(self.placement.sessions, "periods", None) is None else "sequence"
-        )
+        return "session" if self.placement.sessions.periods is None else "sequence"
 
     @property
     def was_assigned(self) -> bool:
