@@ -1,8 +1,12 @@
 """Slow and obvious versions of the session algorithms, straight from their definitions."""
 
+from collections import Counter
 from functools import cache
+from itertools import groupby, pairwise
 
 import numpy as np
+
+COUNTING = ("sabdm", "nw", "sam", "lcs", "levenshtein")
 
 
 def sabdm_count(a, b, match=2, mismatch=-1, gap=-1, border="paper"):
@@ -96,6 +100,50 @@ def distance(a, b, metric="sabdm", **scores):
         "levenshtein": lambda: longer + global_alignment(a, b, 0, -1, -1)[0],
     }[metric]()
     return (longer - count) / max(longer, 1)
+
+
+def least_edits(a, b, substitution, gap):
+    above = [sum(map(gap, b[:j])) for j in range(len(b) + 1)]
+    for x in a:
+        row = [above[0] + gap(x)]
+        for j, y in enumerate(b):
+            row.append(min(above[j] + substitution(x, y), above[j + 1] + gap(x), row[j] + gap(y)))
+        above = row
+    return above[-1]
+
+
+def optimal_matching(a, b, cost, indel=1):
+    return least_edits(a, b, lambda x, y: 0 if x == y else cost(x, y), lambda _: indel)
+
+
+def spell_matching(a, b, cost, indel=1, spell_cost=0.5):
+    def substitution(x, y):
+        if x[0] == y[0]:
+            return spell_cost * abs(x[1] - y[1])
+        return cost(x[0], y[0]) + spell_cost * (x[1] + y[1] - 2)
+
+    a, b = ([(state, len(list(run))) for state, run in groupby(side)] for side in (a, b))
+    return least_edits(a, b, substitution, lambda x: indel + spell_cost * (x[1] - 1))
+
+
+def hamming(a, b, cost):
+    return sum(cost(x, y) for x, y in zip(a, b, strict=True) if x != y)
+
+
+def transition_costs(sessions, weights):
+    steps, left = Counter(), Counter()
+    for session, weight in zip(sessions, weights, strict=True):
+        for x, y in pairwise(session):
+            steps[x, y] += weight
+            left[x] += weight
+    return lambda x, y: 2 - steps[x, y] / (left[x] or 1) - steps[y, x] / (left[y] or 1)
+
+
+def dynamic_hamming(a, b, sessions, weights):
+    steps = [transition_costs([s[t : t + 2] for s in sessions], weights) for t in range(len(a) - 1)]
+    around = pairwise([steps[0], *steps, steps[-1]])
+    places = zip(a, b, around, strict=True)
+    return sum(before(x, y) + after(x, y) for x, y, (before, after) in places if x != y)
 
 
 def best_swap_gain(distances, weights, medoids):

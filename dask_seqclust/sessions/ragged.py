@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+Codes = NDArray[np.int32]
 Indices = NDArray[np.int64]
 Floats = NDArray[np.float64]
 
@@ -16,7 +17,7 @@ Floats = NDArray[np.float64]
 class Ragged:
     """Session `i` is `codes[offsets[i]:offsets[i + 1]]`, and `offsets[0]` is 0."""
 
-    codes: NDArray[np.int32]
+    codes: Codes
     offsets: Indices
 
     @classmethod
@@ -33,7 +34,7 @@ class Ragged:
     def __len__(self) -> int:
         return len(self.offsets) - 1
 
-    def __getitem__(self, session: int) -> NDArray[np.int32]:
+    def __getitem__(self, session: int) -> Codes:
         return self.codes[self.offsets[session] : self.offsets[session + 1]]
 
     @property

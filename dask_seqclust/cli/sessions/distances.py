@@ -38,7 +38,8 @@ def distances(
     if PurePath(output).suffix.lower() not in (".npy", ".zarr"):
         raise click.BadParameter("the name must end in .npy or .zarr", param_hint="'-o'")
     with output_file(output) as path, on_cluster():
-        sessions = with_ids(read_sessions(inputs, **reading), distinct)
-        ids = write_distances(sessions, path, Measure.from_options(**scoring), store)
+        measure = Measure.from_options(**scoring)
+        sessions, measure = with_ids(read_sessions(inputs, **reading), measure, distinct)
+        ids = write_distances(sessions, path, measure, store)
     size = f"{len(sessions):,}"
     click.echo(f"{path.name}: {size} × {size} distances; {ids.name} names the rows")

@@ -6,14 +6,19 @@ from typing import Any
 
 import click
 
-from dask_seqclust.sessions.align.metrics import DEFAULT_METRIC, METRICS
+from dask_seqclust.sessions.align.metrics import DEFAULT_METRIC, SESSION_METRICS
 
 
 def measure_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Add the options, and pass them as `scoring`, a dict of keywords for the library."""
+    """Add the options, and pass them as `scoring`, a dict of keywords for the library.
+
+    Its `metric` is None if none was given.
+    """
 
     @click.option(
-        "--metric", type=click.Choice(METRICS, case_sensitive=False), default=DEFAULT_METRIC
+        "--metric",
+        type=click.Choice(SESSION_METRICS, case_sensitive=False),
+        help=f"The measure of distance.  [default: {DEFAULT_METRIC}]",
     )
     @click.option("--match-score", type=float, default=2, help="SABDM's score for equal pages.")
     @click.option(
@@ -26,11 +31,23 @@ def measure_options(command: Callable[..., None]) -> Callable[..., None]:
         default="paper",
         help="SABDM's falling border, or Smith-Waterman's zeros.",
     )
+    @click.option(
+        "--costs",
+        default="constant",
+        metavar="KIND|FILE",
+        help="Of substitution, for om, om-spells and hamming: constant, transitions, urls, "
+        "or a square table in a CSV file.",
+    )
+    @click.option("--indel", type=float, default=1, help="The cost of a gap, for om and om-spells.")
+    @click.option(
+        "--spell-cost", type=float, default=0.5, help="For om-spells: a spell's every further step."
+    )
     @functools.wraps(command)
     def with_measure(**options: Any) -> None:
         from dask_seqclust.sessions.align.measures import Measure
 
-        scoring = {name: options.pop(name) for name in ("metric", "border")}
+        named = ("metric", "border", "costs", "indel", "spell_cost")
+        scoring = {name: options.pop(name) for name in named}
         scoring |= {name: options.pop(f"{name}_score") for name in ("match", "mismatch", "gap")}
         Measure.from_options(**scoring)  # refuses bad scores before any work
         command(scoring=scoring, **options)

@@ -4,6 +4,7 @@ Most measures give a pair a whole number no larger than its shorter session, whi
 an eighth the size of a distance. One with real costs stores the distance in the count's place.
 """
 
+from collections.abc import Callable
 from enum import IntEnum
 from typing import Any, NamedTuple
 
@@ -12,6 +13,7 @@ from numpy.typing import NDArray
 
 from dask_seqclust.sessions.align.vectors import transpose_16_by_16
 from dask_seqclust.sessions.jit import inner, kernel
+from dask_seqclust.sessions.ragged import Indices, Ragged
 
 Counts = NDArray[Any]  # uint8, or uint32 where both sessions can be over 255 pages long; or float32
 Distances = NDArray[np.float32]
@@ -54,10 +56,28 @@ class Table(NamedTuple):
         return rows.columns(sessions)
 
 
+def in_any_order(fill: Callable[[Ragged, Ragged], Counts], a: Ragged, b: Ragged) -> Counts:
+    """Call a `fill` that needs its sessions sorted by length."""
+    a_sorted, a_places = _by_length(a)
+    b_sorted, b_places = (a_sorted, a_places) if b is a else _by_length(b)
+    counts = fill(a_sorted, b_sorted)
+    counts = counts if a_places is None else counts[a_places]
+    return counts if b_places is None else counts.take(b_places, axis=1)
+
+
+def _by_length(sessions: Ragged) -> tuple[Ragged, Indices | None]:
+    """The sessions sorted, and the place that each went to, unless they were sorted already."""
+    lengths = sessions.lengths
+    if np.all(lengths[1:] >= lengths[:-1]):
+        return sessions, None
+    order = np.argsort(lengths, kind="stable")
+    return sessions.take(order), np.argsort(order)
+
+
 def transposed(counts: Counts, space: Space | None = None) -> Counts:
     """A contiguous transpose. NumPy's takes longer than aligning the sessions did."""
     out: Counts = np.ndarray(counts.shape[::-1], counts.dtype, space)
-    if counts.dtype == np.uint8 and min(counts.shape) >= 16:
+    if min(counts.shape) >= 16:
         _transpose(counts, out)
     else:
         out[:] = counts.T

@@ -13,12 +13,11 @@ from numpy.typing import NDArray
 from dask_seqclust.sessions.align import vectors as v
 from dask_seqclust.sessions.jit import called, inner
 
-Codes = NDArray[np.int32]
 Planes = NDArray[np.uint8]  # a row for each byte of the counts
 LANES = v.BYTES
 ABSENT = 0  # the place of the masks of all zeros, for a page that no lane holds
 _UNMADE = -1
-_CACHE_BYTES = 1 << 26  # only what is used takes memory
+CACHE_BYTES = 1 << 26  # only what is used takes memory
 _OVERRUN = 2 * LANES  # a row reads the masks of the column after its last
 
 
@@ -36,20 +35,20 @@ class Group(NamedTuple):
 def empty_group(longest: int, page_count: int) -> Group:
     """Working memory for sessions of up to `longest` pages, with codes below `page_count`."""
     slot = (longest + 1) * LANES
-    cache = max(min(_CACHE_BYTES, slot * (page_count + 1)), 2 * slot)
+    cache = max(min(CACHE_BYTES, slot * (page_count + 1)), 2 * slot)
     return Group(
         lengths=np.zeros(LANES, np.int64),
         pages=np.empty(slot, np.int32),
-        masks=_aligned(cache + _OVERRUN).view(np.int8),
+        masks=aligned_bytes(cache + _OVERRUN).view(np.int8),
         places=np.zeros(page_count, np.int32),
         owners=np.empty(cache // LANES, np.int32),
         state=np.array([LANES, 0, 0], np.int64),
-        cells=_aligned(2 * slot),
-        best=_aligned(4 * LANES).view(np.int32),
+        cells=aligned_bytes(2 * slot),
+        best=aligned_bytes(4 * LANES).view(np.int32),
     )
 
 
-def _aligned(size: int) -> NDArray[np.uint8]:
+def aligned_bytes(size: int) -> NDArray[np.uint8]:
     """Bytes that start a cache line, so that no vector straddles two."""
     padded = np.empty(size + LANES, np.uint8)
     return padded[-padded.ctypes.data % LANES :][:size]

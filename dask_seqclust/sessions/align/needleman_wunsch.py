@@ -1,11 +1,12 @@
-"""The most matches among the best global alignments of one session with each of a group."""
+"""The recurrence of global alignment, and with it the most matches among the best alignments."""
 
 from math import frexp
 from typing import Any, NamedTuple
 
 from dask_seqclust.sessions.align import vectors as v
-from dask_seqclust.sessions.align.group import LANES, Codes, Group, Planes, masks_of, write_counts
+from dask_seqclust.sessions.align.group import LANES, Group, Planes, masks_of, write_counts
 from dask_seqclust.sessions.jit import inner
+from dask_seqclust.sessions.ragged import Codes
 
 
 class GlobalScores(NamedTuple):
@@ -19,6 +20,32 @@ class GlobalScores(NamedTuple):
 
 
 @inner
+def clear_row(zero: Any, cells: Any, columns: int) -> None:
+    for column in range(columns):
+        v.keep_rolled(zero)
+        v.store(zero, cells, column * v.lane_count(v.zeros_of(cells)))
+
+
+@inner
+def best_gains(zero: Any, cells: Any, columns: int, profile: Any, at: int, steps: Any) -> None:
+    """Replace the row in `cells` by the next. Gaps are free, and a step on the diagonal gains.
+
+    `profile` holds those gains, or else a group's masks, to choose between the two `steps`.
+    """
+    diagonal, left, stride = zero, zero, v.lane_count(v.zeros_of(cells))
+    for column in range(columns):
+        v.keep_rolled(zero)
+        if steps is None:
+            gain = v.load(zero, profile, at + column * stride)
+        else:
+            matches = v.load_lanes(zero, profile, at + column * LANES)
+            gain = v.add(steps[0], v.masked(steps[1], matches))
+        up = v.load(zero, cells, column * stride)
+        left, diagonal = v.maximum(v.maximum(v.add(diagonal, gain), up), left), up
+        v.store(left, cells, column * stride)
+
+
+@inner
 def _count(
     zero: Any, session: Codes, group: Group, lanes: int, scores: GlobalScores, out: Planes, at: int
 ) -> None:
@@ -29,16 +56,10 @@ def _count(
     cells, width = group.cells, v.lane_count(zero)
     for lane in range(0, lanes, width):
         columns = group.lengths[min(lanes, lane + width) - 1]
-        for column in range(columns):
-            v.store(zero, cells, column * LANES)
+        clear_row(zero, cells, columns)
         for page in session:
-            mask_at, diagonal, left = masks_of(group, page) + lane, zero, zero
-            for column in range(columns):
-                up = v.load(zero, cells, column * LANES)
-                mask = v.load_lanes(zero, group.masks, mask_at + (column + 1) * LANES)
-                diagonal = v.add(v.add(diagonal, step), v.masked(gain, mask))
-                left, diagonal = v.maximum(v.maximum(diagonal, up), left), up
-                v.store(left, cells, column * LANES)
+            first = masks_of(group, page) + lane + LANES
+            best_gains(zero, cells, columns, group.masks, first, (step, gain))
         last = zero  # of each lane's own last column
         ended = -1
         for count in range(min(width, lanes - lane), 0, -1):

@@ -14,13 +14,13 @@ from dask_seqclust.sessions.align import vectors as v
 from dask_seqclust.sessions.align.group import (
     ABSENT,
     LANES,
-    Codes,
     Group,
     Planes,
     masks_of,
     write_counts,
 )
 from dask_seqclust.sessions.jit import inner
+from dask_seqclust.sessions.ragged import Codes
 
 
 class LocalScores(NamedTuple):

@@ -20,13 +20,21 @@ class _Cell(NamedTuple):
 
 def global_alignment(a: Sequence[str], b: Sequence[str], scores: _Steps) -> list[Column]:
     """Of the alignments with the best score, one with the most matches."""
-    row, gap = [_Cell(0, 0, 0, 0, None)], scores[2]
+    match, mismatch, gap = scores
+    return scored_alignment(a, b, [[match if x == y else mismatch for y in b] for x in a], gap)
+
+
+def scored_alignment(
+    a: Sequence[str], b: Sequence[str], facing: Sequence[Sequence[int]], gap: int
+) -> list[Column]:
+    """The same, where `a[i]` opposite `b[j]` scores `facing[i][j]`."""
+    row = [_Cell(0, 0, 0, 0, None)]
     for j in range(1, len(b) + 1):
         row.append(_Cell(j * gap, 0, 0, j, row[-1]))
     for i, page in enumerate(a, 1):
         above, row = row, [_Cell(i * gap, 0, i, 0, row[0])]
-        for j, other in enumerate(b, 1):
-            row.append(_step(above, row, j, page == other, scores))
+        for j, (other, score) in enumerate(zip(b, facing[i - 1], strict=True), 1):
+            row.append(_step(above, row, j, page == other, (score, score, gap)))
     columns, cell = [], row[-1]
     while cell.source:
         columns.append(_column(cell.source, cell))

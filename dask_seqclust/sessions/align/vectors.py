@@ -6,6 +6,7 @@ contiguous, and positions count their elements. Nothing here checks bounds.
 """
 
 from collections.abc import Callable
+from inspect import isfunction
 from typing import Any
 
 from llvmlite import ir
@@ -31,7 +32,8 @@ class _VectorModel(models.PrimitiveModel):  # type: ignore[misc]
 def _operation(returns: Any = None) -> Callable[[Callable[..., Any]], Any]:
     """Make an intrinsic of `emit(builder, *values)`, which by default returns its first type.
 
-    `emit` gets an array as a pointer to its elements.
+    `returns` is another type, or a function of the arguments' types. `emit` gets an array as a
+    pointer to its elements.
     """
 
     def define(emit: Callable[..., Any]) -> Any:
@@ -47,7 +49,8 @@ def _operation(returns: Any = None) -> Callable[[Callable[..., Any]], Any]:
             return emit(builder, *values) or context.get_dummy_value()
 
         def typed(_: Any, *kinds: Any) -> Any:
-            return (returns or kinds[0])(types.StarArgTuple.from_types(kinds)), generate
+            result = returns(*kinds) if isfunction(returns) else returns or kinds[0]
+            return result(types.StarArgTuple.from_types(kinds)), generate
 
         return intrinsic(typed)
 
@@ -101,6 +104,14 @@ def _zeros(bits: int) -> Any:
 
 # Numba passes no empty argument list to such an intrinsic, so each takes a dummy: `zeros8(0)`.
 zeros8, zeros16, zeros32, zeros64 = map(_zeros, (8, 16, 32, 64))
+
+
+@_operation(lambda array: Vector(array.dtype.bitwidth))
+def zeros_of(_: Any, array: Any) -> Any:
+    """With lanes as wide as the array's elements."""
+    bits = array.type.pointee.width
+    return ir.Constant(_llvm(bits, BYTES * 8 // bits), None)
+
 
 full = _operation()(_filled)
 add = _operation()(lambda builder, a, b: builder.add(a, b))
@@ -207,12 +218,13 @@ def keep_rolled(builder: Any, _: Any) -> None:
 def transpose_16_by_16(
     builder: Any, source: Any, start: Any, step: Any, target: Any, to: Any, target_step: Any
 ) -> None:
-    """Transpose a square of bytes. Four perfect shuffles of 16 rows do it."""
+    """Transpose a square of elements. Four perfect shuffles of 16 rows do it."""
 
     def nth(first: Any, stride: Any, row: int) -> Any:
         return builder.add(first, builder.mul(stride, stride.type(row)))
 
-    rows = [_read(builder, source, nth(start, step, row), _llvm(8, 16)) for row in range(16)]
+    line = ir.VectorType(source.type.pointee, 16)
+    rows = [_read(builder, source, nth(start, step, row), line) for row in range(16)]
     halves = [[at + side for at in range(half, half + 8) for side in (0, 16)] for half in (0, 8)]
     for _ in range(4):
         rows = [_shuffled(builder, rows[r], rows[r + 8], half) for r in range(8) for half in halves]

@@ -1,13 +1,15 @@
 """`SessionKMedoids`: the clustering as a scikit-learn estimator."""
 
-from typing import Literal, Self
+from dataclasses import replace
+from typing import Any, Literal, Self
 
 from numpy.typing import ArrayLike
 
 from dask_seqclust.sessions.align.counts import Distances
-from dask_seqclust.sessions.align.measures import Measure
+from dask_seqclust.sessions.align.measures import CostsLike, Measure
 from dask_seqclust.sessions.cluster.medoids.plan import Plan
-from dask_seqclust.sessions.collection import SessionsLike, as_sessions
+from dask_seqclust.sessions.cluster.medoids.prototypes import Prototypes
+from dask_seqclust.sessions.collection import Sessions, SessionsLike
 from dask_seqclust.sessions.estimators.base import Estimator, RandomState, distinct_weights, seed_of
 from dask_seqclust.sessions.methods.interface import Request
 from dask_seqclust.sessions.methods.medoids import fit, plan_search
@@ -22,9 +24,16 @@ class SessionKMedoids(Estimator):
     n_clusters
         The number of clusters, or "auto" to choose it.
     metric
-        "sabdm", "nw", "sam", "lcs" or "levenshtein".
+        "sabdm", "nw", "sam", "lcs", "levenshtein", "om", "om-spells", "hamming" or
+        "dynamic-hamming". With "precomputed", `X` is a NumPy or Dask array of distances: square
+        for `fit`, and afterwards from new rows to the fitted ones.
     match, mismatch, gap, border
         SABDM's scores, and its border: "paper" or "free".
+    costs
+        What a substitution costs under "om", "om-spells" and "hamming": "constant", "transitions"
+        (learned by `fit`), "urls", or a square table in a frame or a CSV file.
+    indel, spell_cost
+        What a gap costs under "om" and "om-spells", and each further step of a spell.
     search
         "exact" aligns every pair and ends where no swap lowers the loss. "sample" looks for
         medoids on samples. "auto" is exact where that takes seconds.
@@ -58,6 +67,9 @@ class SessionKMedoids(Estimator):
         mismatch: float = -1,
         gap: float = -1,
         border: str = "paper",
+        costs: CostsLike = "constant",
+        indel: float = 1,
+        spell_cost: float = 0.5,
         search: str = "auto",
         random_state: RandomState = 0,
         store: str | None = None,
@@ -68,6 +80,9 @@ class SessionKMedoids(Estimator):
         self.mismatch = mismatch
         self.gap = gap
         self.border = border
+        self.costs = costs
+        self.indel = indel
+        self.spell_cost = spell_cost
         self.search = search
         self.random_state = random_state
         self.store = store
@@ -77,7 +92,9 @@ class SessionKMedoids(Estimator):
         return plan_search(self._request(X, sample_weight))
 
     def fit(self, X: SessionsLike, y: None = None, sample_weight: ArrayLike | None = None) -> Self:
-        request = self._request(X, sample_weight)
+        return self._fit(self._request(X, sample_weight))
+
+    def _fit(self, request: Request) -> Self:
         found, sessions, weights = fit(request), request.sessions, request.weights
         labels, distances, tied, _ = found.labelling
         self.labels_, self.distances_ = labels[sessions.rows], distances[sessions.rows]
@@ -92,16 +109,13 @@ class SessionKMedoids(Estimator):
 
     def predict(self, X: SessionsLike) -> Indices:
         """Each session's cluster, or -1. Pages that `fit` never saw match nothing."""
-        self._check_fitted()
-        sessions = as_sessions(X)
-        return self.prototypes_.assign(sessions).labels[sessions.rows]
+        prototypes, sessions = self._facing(X)
+        return prototypes.assign(sessions).labels[sessions.rows]
 
     def transform(self, X: SessionsLike) -> Distances:
         """The distance from each session to each medoid."""
-        self._check_fitted()
-        sessions = as_sessions(X)
-        medoids = self.prototypes_.coded_like(sessions)
-        return self.measure_.distances(sessions.distinct, medoids)[sessions.rows]
+        prototypes, sessions = self._facing(X)
+        return prototypes.distances(sessions)[sessions.rows]
 
     def fit_predict(
         self, X: SessionsLike, y: None = None, sample_weight: ArrayLike | None = None
@@ -111,20 +125,33 @@ class SessionKMedoids(Estimator):
     def fit_transform(
         self, X: SessionsLike, y: None = None, sample_weight: ArrayLike | None = None
     ) -> Distances:
-        sessions = as_sessions(X)
-        return self.fit(sessions, sample_weight=sample_weight).transform(sessions)
+        request = self._request(X, sample_weight)
+        return self._fit(request).prototypes_.distances(request.sessions)[request.sessions.rows]
 
     def score(
         self, X: SessionsLike, y: None = None, sample_weight: ArrayLike | None = None
     ) -> float:
         """The loss on `X`, negated so that higher is better."""
-        self._check_fitted()
-        sessions = as_sessions(X)
-        distances = self.prototypes_.assign(sessions).distances
+        prototypes, sessions = self._facing(X)
+        distances = prototypes.assign(sessions).distances
         return -float(distances @ distinct_weights(sessions, sample_weight))
 
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.pairwise = self._measure().metric.pairwise
+        return tags
+
+    def _measure(self) -> Measure:
+        scores = self.match, self.mismatch, self.gap, self.border
+        return Measure(self.metric, *scores, self.costs, self.indel, self.spell_cost)
+
     def _request(self, X: SessionsLike, sample_weight: ArrayLike | None) -> Request:
-        sessions, seed = as_sessions(X), seed_of(self.random_state)
-        weights = distinct_weights(sessions, sample_weight)
-        measure = Measure(self.metric, self.match, self.mismatch, self.gap, self.border)
+        measure, sessions = self._measure().accept(X)
+        weights, seed = distinct_weights(sessions, sample_weight), seed_of(self.random_state)
+        measure = measure.learn(sessions, weights)
         return Request(sessions, weights, self.n_clusters, measure, self.search, seed, self.store)
+
+    def _facing(self, X: SessionsLike) -> tuple[Prototypes, Sessions]:
+        self._check_fitted()
+        measure, sessions = self.measure_.accept(X)
+        return replace(self.prototypes_, measure=measure), sessions

@@ -1,6 +1,7 @@
 """Turns a layout into tasks: one for each block."""
 
 from collections.abc import Mapping
+from contextlib import AbstractContextManager, nullcontext
 from itertools import combinations_with_replacement, product
 
 from dask.delayed import Delayed
@@ -11,7 +12,7 @@ from dask_seqclust.runtime import progress
 from dask_seqclust.runtime.capacity import capacity
 from dask_seqclust.runtime.dashboard.events import publish
 from dask_seqclust.runtime.store import Store
-from dask_seqclust.runtime.tasks import TaskGroup, even_shares, keep
+from dask_seqclust.runtime.tasks import TaskGroup, even_shares, in_place, keep
 from dask_seqclust.sessions.align.measures import Measure
 from dask_seqclust.sessions.align.pairs import align_groups
 from dask_seqclust.sessions.matrix.block import Block, align_block
@@ -32,6 +33,11 @@ def check_room(layout: Tiling, advice: str, copies: int = 1) -> None:
             f"but there is room for {format_bytes(room.memory)} in memory and "
             f"{format_bytes(room.disk)} on disk; {advice}"
         )
+
+
+def beside(measure: Measure) -> AbstractContextManager[None]:
+    """Within this, tasks run here if the measure is too heavy to go to the workers."""
+    return in_place() if measure.metric.pairwise else nullcontext()
 
 
 def announce_compilation() -> None:

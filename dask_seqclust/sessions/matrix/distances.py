@@ -8,7 +8,7 @@ import numpy as np
 
 from dask_seqclust.runtime.store import open_store
 from dask_seqclust.runtime.tasks import TaskGroup, keep
-from dask_seqclust.sessions.align.measures import Measure
+from dask_seqclust.sessions.align.measures import CostsLike, Measure
 from dask_seqclust.sessions.collection import Sessions, SessionsLike, as_sessions
 from dask_seqclust.sessions.matrix.assembly import assemble, strip_tasks
 from dask_seqclust.sessions.matrix.build import block_tasks
@@ -24,9 +24,13 @@ def distance(
     mismatch: float = -1,
     gap: float = -1,
     border: str = "paper",
+    costs: CostsLike = "constant",
+    indel: float = 1,
+    spell_cost: float = 0.5,
 ) -> float:
     """The distance between two lists of pages. The options are `SessionKMedoids`'s."""
-    measure, pair = Measure(metric, match, mismatch, gap, border), as_sessions([a, b])
+    pair = as_sessions([a, b])
+    measure = Measure(metric, match, mismatch, gap, border, costs, indel, spell_cost).learn(pair)
     first, second = (pair.distinct.slice(row, row + 1) for row in pair.rows)
     if len(pair.distinct) == 1:
         return 0.0
@@ -42,17 +46,21 @@ def pairwise_distances(
     mismatch: float = -1,
     gap: float = -1,
     border: str = "paper",
+    costs: CostsLike = "constant",
+    indel: float = 1,
+    spell_cost: float = 0.5,
     store: str | None = None,
 ) -> da.Array:
     """The distance of every pair, as a lazy square float32 array in the order of `sessions`.
 
     Equal sessions are aligned once. The options are `SessionKMedoids`'s.
     """
-    measure, sessions = Measure(metric, match, mismatch, gap, border), as_sessions(sessions)
+    measure = Measure(metric, match, mismatch, gap, border, costs, indel, spell_cost)
+    sessions = as_sessions(sessions)
     if not sessions:
         empty: da.Array = da.from_array(np.empty((0, 0), np.float32))
         return empty
-    return distance_matrix(sessions, measure, store)
+    return distance_matrix(sessions, measure.learn(sessions), store)
 
 
 def distance_matrix(

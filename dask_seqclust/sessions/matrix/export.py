@@ -25,10 +25,11 @@ PlacedChunk = tuple[tuple[slice, ...], Distances]
 _MOST_CHUNKS_AT_ONCE = 8
 
 
-def with_ids(sessions: Sessions, distinct: bool) -> Sessions:
+def with_ids(sessions: Sessions, measure: Measure, distinct: bool) -> tuple[Sessions, Measure]:
     """The sessions that get a row, with a table of `session`, and `weight` if `distinct`.
 
-    A distinct session goes by its first occurrence. Overlong sessions are left out.
+    A distinct session goes by its first occurrence. Overlong sessions are left out. The measure
+    learns from all that are kept.
     """
     table = pl.DataFrame({"session": np.arange(len(sessions))})
     if sessions.facts is not None:
@@ -36,15 +37,18 @@ def with_ids(sessions: Sessions, distinct: bool) -> Sessions:
     sessions = replace(sessions, facts=table)
     if "reason" in table.columns and (set_aside := len(table) - table["reason"].null_count()):
         progress.say(f"Left out {counted(set_aside, 'session')} as too short or too long.")
-        sessions = sessions.select(table["reason"].is_null().to_numpy())
+        measure.check(sessions, kept := table["reason"].is_null().to_numpy())
+        sessions = sessions.select(kept)
     if not sessions:
         raise InputError("no session is left to compare")
+    measure = measure.learn(sessions)
     if not distinct:
-        return sessions
+        return sessions, measure
     weights = sessions.weights
     sessions = sessions.select(np.sort(sessions.firsts))
     assert sessions.facts is not None
-    return replace(sessions, facts=sessions.facts.with_columns(weight=weights[sessions.rows]))
+    weighted = sessions.facts.with_columns(weight=weights[sessions.rows])
+    return replace(sessions, facts=weighted), measure
 
 
 def write_distances(sessions: Sessions, path: Path, measure: Measure, store: str | None) -> Path:

@@ -11,7 +11,7 @@ from dask_seqclust.sessions.cluster.medoids.plan import Plan
 from dask_seqclust.sessions.cluster.medoids.problem import Problem
 from dask_seqclust.sessions.cluster.medoids.prototypes import Prototypes
 from dask_seqclust.sessions.cluster.medoids.sampled import sampled_search
-from dask_seqclust.sessions.matrix.build import announce_compilation
+from dask_seqclust.sessions.matrix.build import announce_compilation, beside
 from dask_seqclust.sessions.methods.interface import Fit, Request, SessionMethod
 from dask_seqclust.sessions.quality.choose_k import choose_k
 from dask_seqclust.sessions.quality.figures import measure_quality
@@ -26,6 +26,11 @@ def plan_search(request: Request) -> Plan:
 
 
 def fit(request: Request) -> Fit:
+    with beside(request.measure):
+        return _fit(request)
+
+
+def _fit(request: Request) -> Fit:
     plan = plan_search(request)
     plan.check_fits()
     store, problem, choice = open_store(request.store), plan.problem, None

@@ -5,12 +5,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dask_seqclust.errors import InputError
-from dask_seqclust.sessions.align.measures import MEASURES, Measure
+from dask_seqclust.sessions.align.measures import Measure
 from dask_seqclust.sessions.align.metrics.local import BORDERS
 from dask_seqclust.sessions.ragged import Ragged
+from tests import naive
 
 sessions = st.lists(st.integers(0, 4), max_size=12)
-measures = st.sampled_from([*map(Measure, MEASURES)]) | st.builds(
+measures = st.sampled_from([*map(Measure, naive.COUNTING)]) | st.builds(
     Measure,
     match=st.sampled_from([0.5, 1, 2, 3]),
     mismatch=st.integers(-3, 0),

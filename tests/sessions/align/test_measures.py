@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from dask_seqclust.errors import InputError
 from dask_seqclust.sessions.align import group
 from dask_seqclust.sessions.align.counts import transposed
-from dask_seqclust.sessions.align.measures import MEASURES, Measure
+from dask_seqclust.sessions.align.measures import Measure
 from dask_seqclust.sessions.ragged import Ragged
 from tests import naive
 
@@ -71,7 +71,7 @@ def test_any_scores_agree_with_enumeration(a, b, match, mismatch, gap, border):
     assert naive.sabdm_count_by_recurrence(a[0], b[0], **scores) == expected[0][0]
 
 
-@pytest.mark.parametrize("name", MEASURES)
+@pytest.mark.parametrize("name", naive.COUNTING)
 @pytest.mark.parametrize("pages", [3, 60])
 def test_several_groups_of_lanes(name, pages):
     many = naive.random_sessions(1, 135, pages, longest=14, shortest=0)
@@ -121,7 +121,7 @@ def test_a_very_long_session_with_over_65536_pages():
 def test_masks_that_outgrow_their_cache(monkeypatch):
     many = ragged(naive.random_sessions(2, 100, pages=50, longest=30))
     expected = Measure().counts(many, many)
-    monkeypatch.setattr(group, "_CACHE_BYTES", 1)
+    monkeypatch.setattr(group, "CACHE_BYTES", 1)
     np.testing.assert_array_equal(Measure().counts(many, many), expected)
 
 

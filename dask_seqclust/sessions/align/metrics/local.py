@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from numbers import Real
 
 from dask_seqclust.errors import InputError
@@ -25,9 +26,7 @@ class Sabdm(Metric):
     gap: float
     border: str
 
-    @property
-    def fingerprint(self) -> tuple[int, ...]:
-        """The smallest whole numbers in the scores' proportions, which give the same counts."""
+    def __post_init__(self) -> None:
         if self.border not in BORDERS:
             raise InputError(f"unknown border {self.border!r}; choose from {', '.join(BORDERS)}")
         given = (self.match, self.mismatch, self.gap)
@@ -35,14 +34,19 @@ class Sabdm(Metric):
             raise InputError(f"match, mismatch and gap must be numbers, not {given}")
         if self.match <= 0 or self.mismatch > 0 or self.gap > 0:
             raise InputError(f"match must be above 0, and mismatch and gap at most 0, not {given}")
+        if not self.fingerprint[0] or max(self.fingerprint) > LARGEST_SCORE:
+            raise InputError(
+                f"the scores {given} are no ratio of integers up to {LARGEST_SCORE}; round them"
+            )
+
+    @cached_property
+    def fingerprint(self) -> tuple[int, ...]:
+        """The smallest whole numbers in the scores' proportions, which give the same counts."""
+        given = (self.match, self.mismatch, self.gap)
         exact = [abs(Fraction(float(score)).limit_denominator(10**6)) for score in given]
         scale = math.lcm(*(score.denominator for score in exact))
         whole = [int(score * scale) for score in exact]
         match, mismatch, gap = (score // (math.gcd(*whole) or 1) for score in whole)
-        if not match or max(match, mismatch, gap) > LARGEST_SCORE:
-            raise InputError(
-                f"the scores {given} are no ratio of integers up to {LARGEST_SCORE}; round them"
-            )
         return match, mismatch, gap, gap if self.border == "paper" else 0
 
     def fill(self, a: Ragged, b: Ragged) -> Counts:

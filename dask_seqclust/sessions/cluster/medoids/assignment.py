@@ -10,6 +10,7 @@ from dask_seqclust.sessions.align.measures import Measure
 from dask_seqclust.sessions.cluster.labelling import Labelling
 from dask_seqclust.sessions.cluster.medoids.problem import split
 from dask_seqclust.sessions.cluster.medoids.swaps import Standing
+from dask_seqclust.sessions.matrix.build import beside
 from dask_seqclust.sessions.ragged import Floats, Indices, Ragged
 
 _PAIRS_AT_ONCE = 4_000_000
@@ -30,9 +31,10 @@ class Assignment(NamedTuple):
 
 
 def assign(sessions: Ragged, medoids: Ragged, measure: Measure) -> Assignment:
-    group = TaskGroup("assign-sessions")
-    tasks = [group.call(_assign, part, medoids, measure) for part in split(sessions, medoids)]
-    return _joined(gather(tasks))
+    with beside(measure):
+        group = TaskGroup("assign-sessions")
+        tasks = [group.call(_assign, part, medoids, measure) for part in split(sessions, medoids)]
+        return _joined(gather(tasks))
 
 
 def _assign(sessions: Ragged, medoids: Ragged, measure: Measure) -> Assignment:

@@ -1,0 +1,1 @@
+"""What it costs to put one state in the place of another."""
