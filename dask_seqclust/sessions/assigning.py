@@ -11,7 +11,7 @@ from dask_seqclust.runtime.tasks import TaskGroup
 from dask_seqclust.sessions.align.measures import Measure
 from dask_seqclust.sessions.cluster.labelling import Labelling
 from dask_seqclust.sessions.cluster.medoids.prototypes import Prototypes
-from dask_seqclust.sessions.collection import Sessions, as_sessions
+from dask_seqclust.sessions.collection import Sessions
 from dask_seqclust.sessions.describe.placement import Placement
 from dask_seqclust.sessions.methods import method_named
 from dask_seqclust.sessions.model.stored import StoredModel, Within
@@ -23,14 +23,12 @@ from dask_seqclust.sessions.read.selection import narrowed, select_where
 
 
 def prototypes_of(model: StoredModel) -> Prototypes:
-    return Prototypes(model.medoids, model.tie_order, Measure(**model.measure))
+    return Prototypes(model.medoids, model.tie_order, Measure.from_json(model.measure))
 
 
 def medoid_distances(prototypes: Prototypes) -> Delayed:
     """A task for the distances between the clusters' medoids."""
-    medoids = as_sessions(prototypes.medoids)
-    coded, measure = medoids.distinct.take(medoids.rows), prototypes.measure
-    return TaskGroup("compare-medoids").call(Measure.distances, measure, coded, coded)
+    return TaskGroup("compare-medoids").call(Prototypes.apart, prototypes)
 
 
 def under_rules(sessions: Sessions, rules: dict[str, object]) -> Sessions:

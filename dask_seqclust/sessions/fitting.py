@@ -1,7 +1,7 @@
 """Runs a method on prepared sessions, and makes the model and the result of its fit."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 
 import polars as pl
 from dask.delayed import Delayed
@@ -94,7 +94,7 @@ class SessionJob:
             loss=placement.loss,
             search=fit.search,
             weakness=quality.reason if quality.weak_structure else None,
-            measure=asdict(prototypes.measure),
+            measure=prototypes.measure.to_json(),
             keep_single_page=self.keep_single_page,
             weight_column=self.weight_column,
             goals=screening.goals,

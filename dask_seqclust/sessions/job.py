@@ -7,7 +7,7 @@ from typing import Any
 
 from dask_seqclust.errors import InputError
 from dask_seqclust.runtime import progress
-from dask_seqclust.sessions.align.measures import Measure
+from dask_seqclust.sessions.align.measures import CostsLike, Measure
 from dask_seqclust.sessions.answers import SessionClusters
 from dask_seqclust.sessions.assigning import in_scope, under_rules
 from dask_seqclust.sessions.collection import Sessions, SessionsLike, as_sessions
@@ -47,6 +47,9 @@ def cluster_sessions(
     mismatch: float = -1,
     gap: float = -1,
     border: str = "paper",
+    costs: CostsLike = "constant",
+    indel: float = 1,
+    spell_cost: float = 0.5,
     search: str | None = None,
     store: str | None = None,
 ) -> SessionClusters:
@@ -80,7 +83,7 @@ def cluster_sessions(
         Show the addresses that only one visitor had.
     seed
         The same sessions, options and seed give the same clusters.
-    metric, match, mismatch, gap, border, search, store
+    metric, match, mismatch, gap, border, costs, indel, spell_cost, search, store
         As for `SessionKMedoids`.
     """
     return prepare_job(**locals()).run()
@@ -107,7 +110,7 @@ def prepare_job(
     **scoring: Any,
 ) -> SessionJob:
     method = method_for(method, by_distance=bool(metric or search or store))
-    measure, outer = Measure.from_options(metric or "sabdm", **scoring), outer_cluster(within)
+    measure, outer = Measure.from_options(metric, **scoring), outer_cluster(within)
     given = in_scope(as_sessions(sessions), as_list(where), outer)
     given = under_rules(given, outer.model.rules) if outer else given
     hides = has_visitors(given) and not keep_private
@@ -123,6 +126,8 @@ def prepare_job(
     literal = veil and method_named(method).literal
     journeys = screening.journeys(given) if literal else screening.compared
     weights = screening.weights_of(journeys)
+    measure.check(given, screening.is_compared)
+    measure = measure.learn(journeys, weights)
     least, ks = _cluster_counts(k)
     request = Request(journeys, weights, least, measure, search or "auto", seed, store)
     return SessionJob(

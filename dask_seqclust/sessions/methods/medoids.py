@@ -63,4 +63,6 @@ def forecast(request: Request, other_seconds: float) -> str:
     return plan_search(request).describe(other_seconds)
 
 
-MEDOIDS = SessionMethod(fit, lambda medoids, _, new: medoids.assign(new), judge, forecast)
+MEDOIDS = SessionMethod(
+    fit, lambda medoids, _, new: medoids.assign(new), judge, forecast, literal=True
+)
