@@ -114,10 +114,10 @@ def _fit_at(request: Request, grown: GrownTree, k: int) -> Fit:
     rows = central_rows(sessions.distinct, request.weights, labels, k, measure, request.seed)
     medoids = Prototypes(Representatives.among(sessions, rows).journeys, tuple(range(k)), measure)
     distinct = np.count_nonzero(request.weights)
-    sampled = len(clusters) < distinct
+    sampled, noun = len(clusters) < distinct, "sequences" if sessions.periods else "sessions"
     note = (
         f"The tree is built on {len(clusters):,} weighted representatives of the {distinct:,} "
-        "distinct sequences; each of the others joins the cluster of the nearest."
+        f"distinct {noun}; each of the others joins the cluster of the nearest."
     )
     return Fit(
         _labelling(sessions, grown.attachment, clusters, medoids),

@@ -17,5 +17,6 @@ def quality_task(
     """`regroup` clusters the resampled and the shuffled sessions, as the method would."""
     sessions = request.sessions
     clustered = sessions.distinct, request.weights, fit.labelling.labels, fit.medoid_rows
-    how = request.measure, request.seed, regroup, stabilities, sessions.weights
-    return TaskGroup("measure-quality").call(measure_quality, *clustered, *how)
+    how = request.measure, request.seed, regroup, stabilities
+    seen = sessions.weights, sessions.periods is not None
+    return TaskGroup("measure-quality").call(measure_quality, *clustered, *how, *seen)

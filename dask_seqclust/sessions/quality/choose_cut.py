@@ -26,7 +26,7 @@ def choose_cut(
     sample = Sample.of(distinct, weights, measure, _SAMPLE_SIZE, np.random.default_rng(seed))
     extent = len(sample), bool(len(sample) < np.count_nonzero(weights))
     if not cuts:
-        return KChoice(1, "All sequences are equal, so they make one cluster.", (), *extent)
+        return KChoice(1, "All are equal, so they make one cluster.", (), *extent)
 
     def scored(k: int, clusters: Indices) -> KScore:
         cut = Partition(sample, np.append(clusters, -1)[leaves[sample.rows]], k)
@@ -38,6 +38,6 @@ def choose_cut(
     k = max(tried, key=lambda one: one.score).k
     reason = (
         f"Of the tree's cuts into 2 to {tried[-1].k} clusters, {k} separate best for their number: "
-        f"further ones would add under {_PRICE} each to the silhouette."
+        f"further ones would add under {_PRICE} each to the score."
     )
     return KChoice(k, reason, tried, *extent)

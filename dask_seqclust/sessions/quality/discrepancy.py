@@ -53,7 +53,7 @@ class Discrepancy:
     def sentence(self) -> str:
         column = shorten(self.column, 40)
         if self.r2 is None:
-            return f"By {column}: no test, as too few values or sequences differ."
+            return f"By {column}: no test, as it makes no groups that could differ."
         f = "" if self.pseudo_f is None else f"pseudo F {self.pseudo_f:,.2f}, "
         sample = f" of a sample of {self.sessions:,}" * self.sampled
         return (

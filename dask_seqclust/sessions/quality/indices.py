@@ -116,7 +116,7 @@ class KRange:
         lines = [
             "".join(f"{cell:>7}" for cell in row) + "  ←" * (row[0] == best) for row in self.cells()
         ]
-        sample = f" From a sample of {self.sample_size:,} distinct sequences." * self.sampled
+        sample = f" From a sample of {self.sample_size:,}." * self.sampled
         return "\n".join([*lines, f"For HC lower is better, for the others higher.{sample}"])
 
 
