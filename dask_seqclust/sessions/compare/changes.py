@@ -73,7 +73,16 @@ def find_changes(comparisons: Sequence[Comparison], sessions: int) -> list[Chang
     real = large[order[: np.flatnonzero(chances[order] <= limits).max(initial=-1) + 1]]
     # The arcsine makes a change of one point count for more where the share is near 0 or 1.
     size = of_after * (np.arcsin(before**0.5) - np.arcsin(after**0.5)) ** 2
-    return _ranked([tested[at] for at in real[np.argsort(-size[real], kind="stable")]])
+    by_size = [
+        Change(
+            *tested[at][:2],
+            float(tested[at].before[0] / of_before[at]),
+            float(after[at]),
+            tested[at].cluster,
+        )
+        for at in real[np.argsort(-size[real], kind="stable")]
+    ]
+    return _ranked(by_size, _trains(by_size, comparisons))
 
 
 def _is_large(before: Floats, after: Floats) -> Flags:
@@ -94,13 +103,36 @@ def _chances(had: Floats, of_before: Indices, has: Indices, of_after: Indices) -
     return chances
 
 
-def _ranked(by_size: Sequence[Comparison]) -> list[Change]:
-    """Overall goals, then the kinds in turn, so that one event's echoes do not bury another."""
-    seen: Counter[tuple[str, bool]] = Counter()
-    ranked = []
-    for kind, subject, (had, of_before), (has, of_after), _, cluster in by_size:
-        change = Change(kind, subject, had / of_before, has / of_after, cluster)
-        family = kind, kind == "page" and change.after > change.before
-        seen[family] += 1
-        ranked.append((0 if kind == "goal" and cluster is None else seen[family], change))
-    return [change for _, change in sorted(ranked, key=lambda pair: pair[0])]
+def _trains(changes: Sequence[Change], comparisons: Sequence[Comparison]) -> dict[str, str]:
+    """For each page that changed, one of those that moved with it: most go from one to the next."""
+    rose = {str(c.subject): c.after > c.before for c in changes if c.kind == "page"}
+    leaders = {page: page for page in rose}
+    for step in (one for one in comparisons if one.kind == "step"):
+        first, _, second = str(step.subject).partition(" > ")
+        if first in rose and rose[first] == rose.get(second):
+            takers, visitors = step.after if rose[first] else step.before
+            if 2 * takers > visitors:
+                ours, theirs = leaders[first], leaders[second]
+                leaders = {page: ours if to == theirs else to for page, to in leaders.items()}
+    return leaders
+
+
+def _ranked(by_size: Sequence[Change], trains: dict[str, str]) -> list[Change]:
+    """Overall goals, then each event's first sign, then its second: echoes bury no other news."""
+
+    def event(change: Change) -> str:
+        if change.kind in ("cluster", "unplaced", "misfits"):
+            return change.kind
+        page = str(change.subject).rpartition(" > ")[2]
+        return trains.get(page, page)
+
+    told: Counter[str] = Counter()
+    turns = {}
+    for change in sorted(by_size, key=lambda c: (not _is_overall(c), c.kind != "page")):
+        told[event(change)] += 1
+        turns[change] = 0 if _is_overall(change) else told[event(change)]
+    return sorted(by_size, key=turns.__getitem__)
+
+
+def _is_overall(change: Change) -> bool:
+    return change.kind == "goal" and change.cluster is None

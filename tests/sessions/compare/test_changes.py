@@ -34,6 +34,12 @@ def test_an_outage_names_the_error_page_and_the_fall_in_conversion(model):
     assert f"{ERROR} is new" in opening
 
 
+def test_a_large_new_journey_does_not_bury_an_outage(model):
+    new = ["/", *(f"/bikes/{at}" for at in range(8))]
+    changes = model.assign([*shop_visits(2000, 1, failing=0.5)[0], *[new] * 400]).changes
+    assert ERROR in [change.subject for change in changes[:5]]
+
+
 def test_fresh_draws_of_the_same_traffic_seldom_raise_an_alarm(model):
     sizes = [200, 1000, 3000, 600] * 5
     assert (
