@@ -29,12 +29,14 @@ _VARIANT_DISTANCE = 0.4  # as a share of the largest
 
 @dataclass(frozen=True)
 class KScore:
-    """One k on the sample. `score` is the silhouette among different sessions, less k prices."""
+    """One k on the sample. The best `score` wins; the figures that the method lacks are None."""
 
     k: int
-    silhouette: float
-    mean_distance: float
+    silhouette: float | None
+    mean_distance: float | None
     score: float
+    gain: float | None = None
+    agreement: float | None = None
 
 
 @dataclass(frozen=True)

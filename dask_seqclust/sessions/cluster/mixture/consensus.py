@@ -1,0 +1,74 @@
+"""Joins the small groups of many runs into clusters, by the sessions that they share.
+
+The likeliest k groups often halve a large kind of visit and merge two small ones. Runs with many
+more groups cut a kind in different places each time, but seldom cross from one kind to another.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array, hstack
+
+from dask_seqclust.sessions.cluster.mixture.clues import Evidence
+from dask_seqclust.sessions.cluster.mixture.counts import membership
+from dask_seqclust.sessions.ragged import Floats, Indices
+
+# Shared clues decide only between groups that share no session.
+_WEIGHT_OF_CLUES = 0.02
+_ROUNDS = 10
+
+
+class Consensus(NamedTuple):
+    votes: csr_array  # a row for each session, and a column for each group of each run
+    axes: Floats  # a row for each group: the spectral embedding of their overlaps
+
+    @classmethod
+    def of(cls, evidence: Evidence, groupings: Sequence[Indices], most: int) -> "Consensus":
+        """Of each run's group for each session, or -1. It can be cut into `most` clusters."""
+        votes = hstack([membership(one, max(one.max(), 0) + 1) for one in groupings], format="csr")
+        votes = votes[:, np.flatnonzero(votes.sum(axis=0))]
+        members = votes.T.tocsr()
+        links = (members @ votes).toarray()
+        np.fill_diagonal(links, 0)
+        alike = _likeness(members, evidence)
+        links += _WEIGHT_OF_CLUES * max(links.sum(), 1) / alike.sum() * alike
+        roots = np.sqrt(links.sum(axis=1))
+        values, vectors = np.linalg.eigh(links / np.outer(roots, roots))
+        return cls(votes, (vectors * np.maximum(values, 1e-3))[:, : -most - 1 : -1])
+
+    def shares(self, k: int) -> Floats:
+        """For each session, the share of the runs that put it in each of up to `k` clusters."""
+        axes = self.axes[:, :k]
+        centres = axes[_pivots(axes)]
+        weighted = _unit(axes) * self.votes.sum(axis=0)[:, None]
+        for _ in range(_ROUNDS):
+            joined = np.eye(k)[(axes @ _unit(centres).T).argmax(axis=1)]
+            centres = joined.T @ weighted
+        shares: Floats = self.votes @ joined / np.maximum(self.votes.sum(axis=1), 1)[:, None]
+        return shares
+
+
+def _likeness(members: csr_array, evidence: Evidence) -> Floats:
+    """How readily a walk goes from one group to another by way of a common clue."""
+    totals = evidence.sum(axis=0)
+    common = np.argsort(-totals, kind="stable")[: min(np.count_nonzero(totals), 1_000)]
+    counts = (members @ evidence[:, common]).toarray() / np.sqrt(totals[common])
+    alike: Floats = counts @ counts.T
+    alike += 1e-6 * alike.mean()  # so that no group is cut off
+    return alike
+
+
+def _pivots(axes: Floats) -> list[int]:
+    """A row for each column, each the farthest from the span of those before, as in pivoted QR."""
+    rest, pivots = axes.copy(), []
+    for _ in range(axes.shape[1]):
+        pivots.append(int(np.einsum("ij,ij->i", rest, rest).argmax()))
+        direction = _unit(rest[pivots[-1:]])
+        rest -= rest @ direction.T * direction
+    return pivots
+
+
+def _unit(rows: Floats) -> Floats:
+    units: Floats = rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-12)
+    return units

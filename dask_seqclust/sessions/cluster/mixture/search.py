@@ -1,0 +1,134 @@
+"""Finds the clusters of a sample: many runs with small groups, their consensus, and a polish."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from dask_seqclust.sessions.cluster.mixture.annealing import anneal
+from dask_seqclust.sessions.cluster.mixture.clues import Clues, Evidence
+from dask_seqclust.sessions.cluster.mixture.consensus import Consensus
+from dask_seqclust.sessions.cluster.mixture.counts import (
+    held_out_gain,
+    likeliest,
+    log_chances,
+    tally,
+)
+from dask_seqclust.sessions.cluster.sampling import spread
+from dask_seqclust.sessions.ragged import Floats, Indices, Ragged
+
+SAMPLE_SESSIONS, _SAMPLE_PAGES, _LEAST_SAMPLE = 50_000, 1_500_000, 1_000
+_MOST_COPIES = 32
+GROUPS, ROUNDS = (16, 32, 64), 8
+_RUN_SESSIONS, _SESSIONS_A_GROUP = 4_000, 5
+_CLUES_IN_ALL_RUNS = 4_000_000
+_COOLING = (*np.geomspace(0.25, 0.04, 8), 0.0)
+_POLISH = (0.0,) * 5
+
+SCORED_SESSIONS = 10_000
+_PRICE = 0.3
+_PATIENCE = 8
+
+
+class Run(NamedTuple):
+    groups: int
+    sessions: int
+    seed: int
+
+
+class Trial(NamedTuple):
+    """One k. `clusters` is less where some got no session."""
+
+    k: int
+    clusters: int
+    gain: float
+    agreement: float
+    score: float
+
+
+class Found(NamedTuple):
+    labels: Indices
+    k: int
+    tried: list[Trial]
+
+
+def sample(
+    clues: Clues,
+    recoded: Ragged,
+    weights: Floats,
+    rng: np.random.Generator,
+    most: int = SAMPLE_SESSIONS,
+) -> tuple[Indices, Evidence]:
+    """Ascending rows that have a clue, and their evidence. A row repeats by its weight's root."""
+    copies = np.clip(np.sqrt(weights).round(), weights > 0, _MOST_COPIES)
+    length = max(float(np.average(recoded.lengths, weights=copies)), 1)
+    enough = _LEAST_SAMPLE + 2 * int(np.count_nonzero(weights))
+    size = int(min(max(_SAMPLE_PAGES / length, _LEAST_SAMPLE), enough, most))
+    if copies.sum() > size:
+        rows = spread(copies, size, rng.random())
+    else:
+        rows = np.repeat(np.arange(len(copies)), copies.astype(np.int64))
+    evidence = clues.evidence(recoded.take(rows))
+    telling = np.flatnonzero(np.diff(evidence.indptr))
+    return rows[telling], evidence[telling]
+
+
+def stands_for(rows: Indices, weights: Floats) -> Floats:
+    """Each session's weight, shared among its copies in a sample."""
+    return weights[rows] / np.bincount(rows)[rows]
+
+
+def plan_runs(
+    evidence: Evidence, k: int, rng: np.random.Generator, rounds: int = ROUNDS
+) -> list[Run]:
+    """A run needs more sessions where pages are many. Where runs cost more, there are fewer."""
+    sessions, finer = evidence.shape[0], max(1.0, k / GROUPS[1])
+    needed = max(_RUN_SESSIONS * finer, np.count_nonzero(evidence.sum(axis=0) > 0) / 10)
+    size = int(min(sessions, needed))
+    affordable = _CLUES_IN_ALL_RUNS / (len(GROUPS) * evidence.nnz * size / sessions)
+    rounds = int(np.clip(min(affordable, rounds / finer), 2, rounds))
+    most = max(size // _SESSIONS_A_GROUP, k, 2)
+    counts = [min(int(groups * finer), most) for groups in GROUPS] * rounds
+    return [Run(groups, size, int(rng.integers(2**32))) for groups in counts]
+
+
+def find_groups(evidence: Evidence, run: Run, start: Indices | None = None) -> Indices:
+    """Group some of the sessions, from `start` where it has a label, and then place them all."""
+    rng = np.random.default_rng(run.seed)
+    rows = rng.permutation(evidence.shape[0])[: run.sessions]
+    labels, cooling = np.arange(len(rows)) % run.groups, _COOLING
+    if start is not None:
+        labels, cooling = np.where(start[rows] < 0, labels, start[rows] % run.groups), _POLISH
+    seen = evidence[:, np.unique(evidence[rows].indices)]
+    labels = anneal(seen[rows], labels, run.groups, cooling, rng)
+    scores = seen.astype(np.float32) @ log_chances(tally(seen[rows], labels, run.groups)).astype(
+        np.float32
+    )
+    return likeliest(seen, scores)
+
+
+def settle(evidence: Evidence, groupings: Sequence[Indices], ks: range, seed: int) -> Found:
+    """The clusters for the best of `ks`."""
+    consensus, rng = Consensus.of(evidence, groupings, ks[-1]), np.random.default_rng(seed)
+    tried = _try_each(evidence, consensus, ks, rng) if len(ks) > 1 else []
+    k = max(tried, key=lambda trial: trial.score).k if tried else ks[0]
+    return Found(anneal(evidence, consensus.shares(k).argmax(axis=1), k, _POLISH, rng), k, tried)
+
+
+def _try_each(
+    evidence: Evidence, consensus: Consensus, ks: range, rng: np.random.Generator
+) -> list[Trial]:
+    rows = np.arange(0, evidence.shape[0], 1 + evidence.shape[0] // SCORED_SESSIONS)
+    evidence, consensus = evidence[rows], consensus._replace(votes=consensus.votes[rows])
+    tried: list[Trial] = []
+    for k in ks:
+        shares = consensus.shares(k)
+        labels = anneal(evidence, shares.argmax(axis=1), k, _POLISH[:2], rng)
+        sizes = np.unique(labels, return_counts=True)[1] / len(labels)
+        gain, entropy = held_out_gain(evidence, labels), -float(sizes @ np.log(sizes))
+        agreement = float(shares[np.arange(len(labels)), labels].mean())
+        score = gain * agreement**2 / entropy**_PRICE if entropy else 0.0
+        tried.append(Trial(k, len(sizes), *np.round([gain, agreement, score], 6).tolist()))
+        if k >= max(tried, key=lambda trial: trial.score).k + _PATIENCE:
+            break
+    return tried
