@@ -38,6 +38,10 @@ class Comparison(NamedTuple):
     doubt: int = 0
     cluster: int | None = None
 
+    def as_change(self) -> Change:
+        before, after = (count / sessions for count, sessions in (self.before, self.after))
+        return Change(self.kind, self.subject, before, after, self.cluster)
+
 
 def compare_pages(before: Census, after: Census) -> Iterator[Comparison]:
     """Every page and step of either run. What is hidden depends on a run's size, so it is not."""
@@ -73,15 +77,7 @@ def find_changes(comparisons: Sequence[Comparison], sessions: int) -> list[Chang
     real = large[order[: np.flatnonzero(chances[order] <= limits).max(initial=-1) + 1]]
     # The arcsine makes a change of one point count for more where the share is near 0 or 1.
     size = of_after * (np.arcsin(before**0.5) - np.arcsin(after**0.5)) ** 2
-    by_size = [
-        Change(
-            *tested[at][:2],
-            float(tested[at].before[0] / of_before[at]),
-            float(after[at]),
-            tested[at].cluster,
-        )
-        for at in real[np.argsort(-size[real], kind="stable")]
-    ]
+    by_size = [tested[at].as_change() for at in real[np.argsort(-size[real], kind="stable")]]
     return _ranked(by_size, _trains(by_size, comparisons))
 
 
