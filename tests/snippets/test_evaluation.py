@@ -7,7 +7,7 @@ from scipy import stats
 from dask_seqclust import evaluate
 from dask_seqclust.errors import InputError
 from dask_seqclust.samples.snippets import write_sample
-from dask_seqclust.snippets.evaluation import compare, score_files
+from dask_seqclust.snippets.evaluation import compare, read_cluster_files
 from dask_seqclust.snippets.read import read_queries
 
 
@@ -55,7 +55,7 @@ def test_the_gold_classes_score_one_and_a_missing_query_nothing(sample, tmp_path
 
 def test_means_intervals_and_baselines(sample, tmp_path):
     queries = read_queries(sample)
-    others = score_files(queries, [write_lines(tmp_path / "gold.jsonl", gold_lines(sample))])
+    others = read_cluster_files([write_lines(tmp_path / "gold.jsonl", gold_lines(sample))])
     evaluation = compare(queries, ["ssnc"], others=others)
     summary = evaluation.summary()
     assert list(summary["methods"]) == ["gold", "ssnc"]
@@ -90,3 +90,16 @@ def test_a_query_without_labels_stays_out_of_the_means(sample):
 def test_unfit_clusters_are_refused(sample, tmp_path, lines, message):
     with pytest.raises(InputError, match=message):
         evaluate(sample, clusters=[write_lines(tmp_path / "other.jsonl", lines)])
+
+
+def test_means_are_over_the_queries_on_which_no_method_failed(sample, tmp_path):
+    lines = gold_lines(sample)
+    flaky = write_lines(tmp_path / "flaky.jsonl", [{**lines[0], "error": "timed out"}, *lines[1:]])
+    dead = write_lines(tmp_path / "dead.jsonl", [{**line, "error": "no luck"} for line in lines])
+    evaluation = compare(read_queries(sample), ["stc"], others=read_cluster_files([flaky, dead]))
+    summary, ari = evaluation.summary(), evaluation.scores.filter(method="stc")["ari"]
+    assert summary["methods"]["stc"]["ari"] == pytest.approx(ari[1:].mean()) != ari.mean()
+    assert (summary["compared"], summary["methods"]["dead"]["ari"]) == (2, None)
+    assert summary["baselines"]["singletons"]["clusters"] == sum(read_queries(sample).sizes[1:]) / 2
+    assert summary["failed"][0] == {"query": "jaguar", "method": "flaky", "error": "timed out"}
+    assert "over the 2 of 3 queries" in evaluation.describe()

@@ -1,7 +1,6 @@
-"""Writes `clusters.jsonl`, and a page on which to browse each query's clusters."""
+"""A page on which to browse each query's clusters."""
 
 import json
-from itertools import accumulate, takewhile
 from pathlib import Path
 from typing import Any
 
@@ -10,34 +9,29 @@ from bokeh.plotting import figure
 from bokeh.transform import dodge
 
 from dask_seqclust.report.page import GREY, INK, PALETTE, chart, write_page
+from dask_seqclust.report.snippets.cluster_files import ShownQueries, write_tables
+from dask_seqclust.runtime import progress
+from dask_seqclust.snippets.batch.flow import Batch
 from dask_seqclust.snippets.batch.outcomes import Outcome
-from dask_seqclust.snippets.batch.run import Batch
+from dask_seqclust.snippets.batch.tally import BatchTally
 from dask_seqclust.snippets.read.queries import Query
-
-# A page with more results is slow to open; `clusters.jsonl` always has every query.
-RESULTS_SHOWN = 30_000
-CHARACTERS_SHOWN = 600
 
 
 def write_clusters(batch: Batch, folder: Path) -> None:
-    [(method, outcomes)] = batch.outcomes.items()
-    with (folder / "clusters.jsonl").open("w", encoding="utf-8") as file:
-        file.writelines(f"{one.line}\n" for one in outcomes)
-    sizes = batch.queries.sizes
-    shown = max(1, len(list(takewhile(lambda total: total <= RESULTS_SHOWN, accumulate(sizes)))))
+    write_browser(write_tables(batch, folder), batch.tally, folder)
+
+
+@progress.stage("Writing the report")
+def write_browser(shown: ShownQueries, tally: BatchTally, folder: Path) -> None:
     write_page(
         folder / "report.html",
         "snippet_clusters.html",
         title="Search result clusters",
         figures={"clusters": _bars()},
-        method=method,
+        tally=tally,
         blue=PALETTE[0],
         grey=GREY,
-        query_count=len(sizes),
-        result_count=sum(sizes),
-        cluster_count=sum(one.clusters or 0 for one in outcomes),
-        failures=batch.describe_failures(),
-        queries=list(map(_page_data, batch.queries[:shown], outcomes)),
+        queries=[_page_data(*one) for one in shown],
     )
 
 
@@ -50,15 +44,11 @@ def _page_data(query: Query, outcome: Outcome) -> dict[str, Any]:
     return {
         "name": query.name,
         "error": outcome.error,
-        "results": [(_start(one.title), _start(one.snippet), one.url) for one in query.results],
+        "results": [(one.title, one.snippet, one.url) for one in query.results],
         "groups": [
             {**group, "members": [position[name] for name in group["members"]]} for group in groups
         ],
     }
-
-
-def _start(text: str) -> str:
-    return text if len(text) <= CHARACTERS_SHOWN else f"{text[:CHARACTERS_SHOWN]}…"
 
 
 def _bars() -> figure:

@@ -1,10 +1,12 @@
 """Writes `scores.csv`, `summary.json` and a page with the methods side by side."""
 
 import json
-from math import isnan
+from itertools import chain, islice
+from math import inf, isnan
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import polars as pl
 from bokeh.models import BasicTicker, ColumnDataSource, DataRange1d, HoverTool
 from bokeh.models.annotations.legends import Legend
@@ -13,8 +15,10 @@ from bokeh.transform import dodge, jitter
 
 from dask_seqclust.files.spreadsheet import write_csv
 from dask_seqclust.report.page import GREY, INK, PALETTE, chart, write_page
+from dask_seqclust.runtime import progress
 from dask_seqclust.snippets.batch.outcomes import Outcome
-from dask_seqclust.snippets.evaluation import (
+from dask_seqclust.snippets.scores import BASELINES, CLUSTERS_READ
+from dask_seqclust.snippets.standings import (
     HEADINGS,
     QUALITY,
     Evaluation,
@@ -22,12 +26,12 @@ from dask_seqclust.snippets.evaluation import (
     interval,
     table_row,
 )
-from dask_seqclust.snippets.scores import BASELINES, CLUSTERS_READ
 
 # A page with more queries is slow to open; `scores.csv` always has them all.
 QUERIES_SHOWN = 1_000
 
 
+@progress.stage("Writing the report")
 def write_evaluation(evaluation: Evaluation, folder: Path) -> None:
     write_csv(evaluation.scores, folder / "scores.csv")
     summary = evaluation.summary()
@@ -35,31 +39,45 @@ def write_evaluation(evaluation: Evaluation, folder: Path) -> None:
     (folder / "summary.json").write_text(f"{text}\n", encoding="utf-8")
 
     standings = evaluation.standings
-    names = evaluation.batch.queries.names[:QUERIES_SHOWN]
     methods = [one.method for one in standings if one.method not in BASELINES]
-    scores = evaluation.scores.filter(pl.col("query").is_in(names))
+    outcomes = [evaluation.outcomes[method] for method in methods]
+    shown = {outcomes[0][at].query: at for at in _shown(outcomes)}
+    scores = evaluation.scores.filter(
+        pl.col("query").is_in(list(shown.keys() - evaluation.left_out))
+    )
     figures = {"ari": _ari(standings, scores), "matches": _matches(standings)}
     if timed := [one for one in standings if one.estimates["seconds"]]:
         figures["nodes"] = _cost(timed, "nodes", "nodes a query")
         figures["branches"] = _cost(timed, "branches", "branches a query")
         figures["time"] = _cost(timed, "seconds", "CPU milliseconds a query", scale=1000)
-    outcomes = evaluation.batch.outcomes
     write_page(
         folder / "report.html",
         "snippet_scores.html",
         title="Clustering methods compared",
         figures=figures,
         summary=summary,
-        failures=evaluation.batch.describe_failures(),
+        failures=evaluation.failures[:QUERIES_SHOWN],
+        left_out=evaluation.describe_left_out(),
         rows=[[*table_row(one), interval(one.against_best)] for one in standings],
         headings=HEADINGS,
         has_costs=bool(timed),
         methods=methods,
         queries=[
-            {"name": name, "methods": [_page_data(outcomes[method][at]) for method in methods]}
-            for at, name in enumerate(names)
+            {"name": name, "methods": [_page_data(found[at]) for found in outcomes]}
+            for name, at in shown.items()
         ],
     )
+
+
+def _shown(outcomes: list[list[Outcome]]) -> list[int]:
+    """The positions of all queries, or of those on which each method does worst."""
+
+    def standing(outcome: Outcome) -> float:
+        return -inf if outcome.error else inf if isnan(outcome.scores.ari) else outcome.scores.ari
+
+    orders = (np.argsort(list(map(standing, found)), kind="stable").tolist() for found in outcomes)
+    in_turn = dict.fromkeys(chain.from_iterable(zip(*orders, strict=True)))
+    return sorted(islice(in_turn, QUERIES_SHOWN))
 
 
 def _page_data(outcome: Outcome) -> dict[str, Any]:

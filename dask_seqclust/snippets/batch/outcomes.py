@@ -1,19 +1,33 @@
-"""What a worker does with one query: cluster it, or find it in the store, and score it."""
+"""What a worker does with some queries: cluster each, or find it in the store, and score it."""
 
 import json
 import time
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
+from os import PathLike
+from typing import Any
 
 import msgspec
+import polars as pl
 
 from dask_seqclust.errors import InputError
-from dask_seqclust.runtime.store import Store
-from dask_seqclust.snippets.batch.stored import stored_name
+from dask_seqclust.runtime.store import Store, open_store
+from dask_seqclust.snippets.batch.stored import fingerprint, stored_name
 from dask_seqclust.snippets.cluster import cluster_results
 from dask_seqclust.snippets.read.queries import Queries, Query
 from dask_seqclust.snippets.results import Cluster, Clustering, Result, Settings
 from dask_seqclust.snippets.scores import BASELINES, Scores, score
 
+RESULT_COLUMNS = pl.Schema(
+    {
+        "query": pl.String,
+        "id": pl.String,
+        "cluster": pl.Int32,
+        "label": pl.String,
+        "score": pl.Float64,
+    }
+)
 _WARM_UP = (Result("green tea leaves"), Result("green tea"), Result("black tea leaves"))
 
 
@@ -34,6 +48,18 @@ class Outcome:
 
 
 @dataclass(frozen=True)
+class Finished:
+    """Neighbouring queries, each by all methods.
+
+    `results` has their rows of `clusters.parquet`, where there is one method.
+    """
+
+    outcomes: list[Outcome]
+    results: pl.DataFrame
+    with_text: Queries | None
+
+
+@dataclass(frozen=True)
 class Work:
     """What all tasks of a batch share. `fingerprint` goes into stored names."""
 
@@ -42,14 +68,37 @@ class Work:
     store: Store | None
     fingerprint: str
 
-    def run(self, queries: Queries) -> list[Outcome]:
+    @classmethod
+    def of(
+        cls, methods: Sequence[str], settings: Settings, store: str | PathLike[str] | None
+    ) -> "Work":
+        return cls(
+            tuple(methods), settings, open_store(store), fingerprint(settings) if store else ""
+        )
+
+    def run(self, block: Queries, rows: slice = slice(None), with_text: bool = False) -> Finished:
         # Word tables and models load here: outside the timings, and failing the job, not a query.
         for method in self.methods:
             if method not in BASELINES:
                 cluster_results(_WARM_UP, "", method, self.settings)
-        return [self._outcome(query, method) for query in queries for method in self.methods]
+        return self._finished(block[rows], self._outcome, with_text)
+
+    def failing(self, queries: Queries, cause: str, with_text: bool) -> Finished:
+        return self._finished(queries, partial(failed, cause=cause), with_text)
+
+    def _finished(
+        self, queries: Queries, outcome_of: Callable[[Query, str], Outcome], with_text: bool
+    ) -> Finished:
+        outcomes, rows = [], []
+        for query in queries:
+            outcomes += [outcome_of(query, method) for method in self.methods]
+            rows += result_rows(query, outcomes[-1]) if len(self.methods) == 1 else []
+        results = pl.DataFrame(rows, RESULT_COLUMNS, orient="row")
+        return Finished(outcomes, results, queries if with_text else None)
 
     def _outcome(self, query: Query, method: str) -> Outcome:
+        if query.error:
+            return failed(query, method, query.error)
         if method in BASELINES:
             groups = BASELINES[method](len(query.ids))
             return Outcome(query.name, method, "", score(groups, query.gold), len(groups))
@@ -93,6 +142,17 @@ def scored(
 
 def failed(query: Query, method: str, cause: str) -> Outcome:
     return Outcome(query.name, method, _line(query, (), error=cause), error=cause)
+
+
+def result_rows(query: Query, outcome: Outcome) -> list[tuple[Any, ...]]:
+    """Rows like `RESULT_COLUMNS`. A result in several clusters has the best of them."""
+    ranked = list(enumerate(json.loads(outcome.line)["clusters"]))
+    best = {
+        name: (rank, cluster["label"], cluster["score"])
+        for rank, cluster in reversed(ranked)
+        for name in cluster["members"]
+    }
+    return [(query.name, name, *best.get(name, (None,) * 3)) for name in query.ids]
 
 
 def _line(query: Query, clusters: tuple[Cluster, ...], **more: str) -> str:

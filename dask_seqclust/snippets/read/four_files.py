@@ -1,14 +1,18 @@
 """Reads labelled data sets in the layout of AMBIENT, ODP-239, MORESQUE and SemEval-2013."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from pathlib import PurePath
 
 import polars as pl
 
 from dask_seqclust.errors import InputError
+from dask_seqclust.files.chunks import Chunk
 from dask_seqclust.files.sources import Source
 from dask_seqclust.files.text import split_lines
+from dask_seqclust.snippets.read.formats.cutting import whole_text
 from dask_seqclust.snippets.read.queries import CLASSES, ROW
+from dask_seqclust.snippets.read.rows import Excerpt, Origin, Survey
 
 DataSet = dict[str, Source]
 _HEADER = b"ID\turl\ttitle\tsnippet\n1.1\t"
@@ -41,8 +45,8 @@ def split_data_sets(files: list[Source]) -> tuple[list[DataSet], list[Source]]:
     return list(data_sets.values()), others
 
 
-def read_four_files(files: DataSet, encoding: str | None, notes: list[str]) -> pl.DataFrame:
-    """Rows like `ROW`. A result's id is its topic's id, a dot and a number. Adds to `notes`."""
+def read_four_files(files: DataSet, encoding: str | None) -> Iterator[Chunk]:
+    """One chunk, with an `Excerpt`. A result's id is its topic's id, a dot and a number."""
     topics = _table(files["topics"], encoding, "id", "description").select(
         topic="id",
         query=pl.when(pl.col("description").is_duplicated())
@@ -53,7 +57,7 @@ def read_four_files(files: DataSet, encoding: str | None, notes: list[str]) -> p
     results = _table(files["results"], encoding, "id", "url", "title", "snippet").with_columns(
         topic=pl.col("id").str.replace(r"\.[^.]*$", ""), gold=pl.lit(None, CLASSES)
     )
-    notes += _strays(files["results"], results.join(topics, on="topic", how="anti"), "topics.txt")
+    notes = _strays(files["results"], results.join(topics, on="topic", how="anti"), "topics.txt")
     if "strel" in files:
         labels = _table(files["strel"], encoding, "subtopicid", "resultid").rename(
             {"resultid": "id"}
@@ -64,12 +68,19 @@ def read_four_files(files: DataSet, encoding: str | None, notes: list[str]) -> p
     rows = topics.join(results, on="topic", how="left", maintain_order="left_right")
     if rows["id"].is_null().all():
         raise InputError(f"{files['results'].name}: no result's id starts with the id of a topic")
-    return rows.with_columns(is_result=pl.col("id").is_not_null()).select(ROW)
+    unused = dict.fromkeys(("index", "error"), pl.lit(None, pl.String))
+    rows = rows.with_columns(is_result=pl.col("id").is_not_null(), **unused).select(ROW)
+    survey = Survey(Origin(files["results"].name, ""), rows.height, notes=tuple(notes))
+    yield Chunk(Excerpt(rows, survey), 0, int(rows.estimated_size()))
 
 
 def _table(file: Source, encoding: str | None, *names: str) -> pl.DataFrame:
     """Tabs separate cells, and nothing quotes them. The header may be missing or reordered."""
-    lines = split_lines(file.read(), file.name, encoding).to_frame("text").with_row_index("line", 1)
+    lines = (
+        split_lines(whole_text(file, encoding).encode(), file.name, "utf-8")
+        .to_frame("text")
+        .with_row_index("line", 1)
+    )
     lines = lines.filter(pl.col("text").str.contains(r"\S"))
     for at, text in enumerate(lines["text"].head(20)):
         header = text.lower().replace('"', "").split()

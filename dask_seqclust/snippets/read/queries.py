@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from dask_seqclust.errors import InputError
 from dask_seqclust.snippets.results import Result
 from dask_seqclust.snippets.words.markup import plain_result
 
@@ -13,7 +12,12 @@ TEXTS = ("title", "snippet", "url")
 CLASSES = pl.List(pl.String)
 # What every reader yields, a row a result. `query` is a name, and `terms` what was searched for.
 # A query without results has one row, in which `is_result` is false.
-ROW = ("query", "terms", "is_result", "id", *TEXTS, "gold")
+# `index` tells equal ids apart, and a row with an `error` fails its query.
+ROW = ("query", "terms", "is_result", "id", "index", *TEXTS, "gold", "error")
+_SHARED_ID = (
+    'query "{}": different results have the id "{}"; give each its own id, or leave the ids out'
+)
+USUAL_BYTES = 600  # of a result's text, at most
 
 
 @dataclass(frozen=True)
@@ -25,6 +29,7 @@ class Query:
     ids: list[str]
     results: list[Result]
     gold: list[list[str]]
+    error: str | None = None
 
 
 @dataclass(frozen=True)
@@ -35,30 +40,34 @@ class Queries:
     notes: tuple[str, ...] = ()  # how the input was understood
 
     @classmethod
-    def from_rows(cls, rows: pl.DataFrame, notes: tuple[str, ...] = ()) -> "Queries":
+    def from_rows(cls, rows: pl.DataFrame) -> "Queries":
         """Group rows like `ROW`. A result without an id gets its position among its query's."""
-        results = _merge_repeats(rows.filter("is_result")).with_columns(
+        results = _merge_repeats(_with_indices(rows.filter("is_result"))).with_columns(
             pl.col(TEXTS).fill_null(""),
             pl.col("gold").fill_null([]),
             pl.col("id").fill_null(pl.int_range(pl.len()).over("query").cast(pl.String)),
         )
-        _refuse_shared_ids(results)
         lists = results.group_by("query").agg("id", *TEXTS, "gold")
-        names = rows.select("query", "terms").unique("query", keep="first", maintain_order=True)
-        table = names.join(lists, on="query", how="left", maintain_order="left")
-        notes += _lookalikes(table["query"])
-        return cls(table.with_columns(pl.col("id", *TEXTS, "gold").fill_null([])), notes)
+        shared = results.filter(results.select("query", "id").is_duplicated())
+        faults = shared.select("query", error=pl.format(_SHARED_ID, "query", "id"))
+        errors = pl.concat([rows.select("query", "error").drop_nulls(), faults])
+        table = rows.select("query", "terms").unique("query", keep="first", maintain_order=True)
+        for more in (lists, errors.unique("query", keep="first")):
+            table = table.join(more, on="query", how="left", maintain_order="left")
+        return cls(table.with_columns(pl.col("id", *TEXTS, "gold").fill_null([])))
+
+    def __sizeof__(self) -> int:
+        return int(self.table.estimated_size())
 
     def __len__(self) -> int:
         return self.table.height
 
     def __getitem__(self, rows: slice) -> "Queries":
-        # Gathered, since a slice of list columns still refers to all of their items.
-        return Queries(self.table[list(range(len(self))[rows])])
+        return Queries(compact(self.table[rows]))
 
     def __iter__(self) -> Iterator[Query]:
-        for name, terms, ids, titles, snippets, urls, gold in self.table.iter_rows(buffer_size=64):
-            yield Query(name, terms, ids, list(map(plain_result, titles, snippets, urls)), gold)
+        for name, terms, ids, *texts, gold, error in self.table.iter_rows(buffer_size=64):
+            yield Query(name, terms, ids, list(map(plain_result, *texts)), gold, error)
 
     @property
     def names(self) -> list[str]:
@@ -69,10 +78,28 @@ class Queries:
         return self.table["id"].list.len().to_list()
 
     @property
-    def labelled(self) -> int:
-        """How many results have a gold class."""
-        classes = self.table["gold"].explode()
-        return int((classes.list.len() > 0).sum())
+    def weights(self) -> pl.Series:
+        """Each query's size in results, of which a long one counts for several."""
+        each = (pl.element().str.len_bytes() // USUAL_BYTES + 1).cast(pl.Int64)
+        return self.table["snippet"].list.eval(each).list.sum().clip(1)
+
+
+def compact(frame: pl.DataFrame) -> pl.DataFrame:
+    """A copy to send. Some rows of a frame still refer to the text of all of them."""
+    return pl.read_ipc_stream(
+        frame.write_ipc_stream(None, compat_level=pl.CompatLevel.oldest()).getvalue()
+    )
+
+
+def _with_indices(results: pl.DataFrame) -> pl.DataFrame:
+    """Where two indices of a query use one id, all its results are named `index/id`."""
+    if results["index"].n_unique() < 2:
+        return results
+    shared = pl.col("id").is_not_null() & (pl.col("index").n_unique().over("query", "id") > 1)
+    qualified = pl.coalesce(pl.concat_str("index", "id", separator="/"), "id")
+    return results.with_columns(shared=shared).with_columns(
+        id=pl.when(pl.col("shared").any().over("query")).then(qualified).otherwise("id")
+    )
 
 
 def _merge_repeats(results: pl.DataFrame) -> pl.DataFrame:
@@ -83,21 +110,3 @@ def _merge_repeats(results: pl.DataFrame) -> pl.DataFrame:
     return results.group_by("query", "id", *TEXTS, without_id, maintain_order=True).agg(
         pl.col("gold").explode().drop_nulls().unique(maintain_order=True)
     )
-
-
-def _lookalikes(names: pl.Series) -> tuple[str, ...]:
-    """Whether "US" is the query "us" cannot be told, so the user hears of it."""
-    loose = names.str.normalize("NFKC").str.to_lowercase().str.strip_chars(".")
-    alike = names.filter(loose.is_in(loose.filter(loose.is_duplicated()).head(1).to_list()))
-    note = '"{}" and "{}" are read as two queries; spell them alike if they are one'
-    return (note.format(*alike),) if len(alike) else ()
-
-
-def _refuse_shared_ids(results: pl.DataFrame) -> None:
-    ids = results.select("query", "id")
-    if (shared := ids.filter(ids.is_duplicated())).height:
-        query, result = shared.row(0)
-        raise InputError(
-            f'query "{query}": different results have the id "{result}"; '
-            "give each its own id, or leave the ids out"
-        )

@@ -3,7 +3,7 @@
 import re
 
 from dask_seqclust.files.sources import find_sources
-from dask_seqclust.files.text import decode
+from dask_seqclust.snippets.read.formats.cutting import whole_text
 
 
 def read_entries(path: str | None) -> frozenset[str]:
@@ -21,7 +21,7 @@ def read_synonyms(path: str | None) -> dict[str, str]:
 
 def _lines(path: str | None) -> list[list[str]]:
     files = find_sources(path) if path else []
-    texts = (line for file in files for line in decode(file.read(), file.name).splitlines())
+    texts = (line for file in files for line in whole_text(file).splitlines())
     lines = []
     for text in texts:
         words, _, head = re.sub(r"(^|\s)#.*", "", text).partition("=>")

@@ -9,10 +9,10 @@ from distributed import Client, LocalCluster
 
 from dask_seqclust import cluster_queries, cluster_snippets
 from dask_seqclust.errors import InputError
+from dask_seqclust.runtime import feed
 from dask_seqclust.samples.snippets import write_sample
-from dask_seqclust.snippets.batch import run as batch
-from dask_seqclust.snippets.batch import stored
-from dask_seqclust.snippets.cluster import MAX_RESULTS
+from dask_seqclust.snippets.batch import flow, parts, stored
+from dask_seqclust.snippets.cluster import DEFAULT_METHOD, MAX_RESULTS
 from dask_seqclust.snippets.read import read_queries
 from dask_seqclust.snippets.results import Settings
 from tests.jobs import last_job
@@ -20,7 +20,7 @@ from tests.jobs import last_job
 
 @pytest.fixture
 def sample(tmp_path, monkeypatch):
-    monkeypatch.setattr(batch, "TASK_RESULTS", (1, 1))  # a task a query
+    monkeypatch.setattr(parts, "TASK_RESULTS", (1, 1))  # a task a query
     return pd.read_csv(write_sample(tmp_path), sep="\t")
 
 
@@ -44,10 +44,8 @@ def test_a_cluster_gives_the_same_and_hears_of_the_running_score(sample, cluster
     with Client(cluster) as client:
         found = cluster_queries(sample)
         last = last_job(client)
-    assert last["stages"][0]["done"] == last["stages"][0]["total"] > 0
-    assert last["tables"]["Mean ARI so far"] == {
-        batch.DEFAULT_METHOD: pytest.approx(found["ari"].mean())
-    }
+    assert last["stages"][-1]["done"] == last["stages"][-1]["total"] == 3
+    assert last["tables"]["Mean ARI so far"] == {DEFAULT_METHOD: pytest.approx(found["ari"].mean())}
     pd.testing.assert_frame_equal(found, cluster_queries(sample))
 
 
@@ -73,7 +71,11 @@ def test_a_query_past_the_limit_fails_alone(sample):
         cluster_queries(huge)
 
 
-def test_a_query_that_kills_its_workers_fails_alone(tmp_path):
+def test_a_query_that_kills_its_workers_fails_alone(sample, monkeypatch):
+    # The input is scattered, so it dies with the worker, and the last query is read again.
+    monkeypatch.setattr(feed, "_SMALL_BYTES", 0)
+    monkeypatch.setattr(flow, "window_size", lambda: 1)
+
     def plant():
         from dask_seqclust.snippets.batch import outcomes
 
@@ -90,17 +92,18 @@ def test_a_query_that_kills_its_workers_fails_alone(tmp_path):
         Client(own) as client,
     ):
         client.register_worker_callbacks(plant)
-        found = batch.run_batch(read_queries(write_sample(tmp_path)), ["stc"])
-    assert [one.query for one in found.failures] == ["mercury"]
-    assert [bool(one.clusters) for one in found.outcomes["stc"]] == [True, False, True]
+        with pytest.warns(RuntimeWarning, match='1 of 3 queries failed: "mercury"'):
+            found = cluster_queries(sample, "stc")
+    assert found["error"].notna().tolist() == [False, True, False]
+    assert found["clusters"].map(bool).tolist() == [True, False, True]
 
 
 def test_the_store_serves_only_what_is_unchanged_and_whole(sample, tmp_path):
     store = tmp_path / "store"
 
     def run(frame=sample, method="stc", **settings):
-        found = batch.run_batch(read_queries(frame), [method], Settings(**settings), str(store))
-        return found.outcomes[method]
+        batch = flow.start_batch(read_queries(frame), [method], Settings.of(**settings), store)
+        return [one for some in batch.finished for one in some.outcomes]
 
     def served(*arguments, **settings):
         return [one.from_store for one in run(*arguments, **settings)]

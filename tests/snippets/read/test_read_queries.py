@@ -6,6 +6,7 @@ import pandas as pd
 import polars as pl
 import pytest
 
+from dask_seqclust import cluster_queries
 from dask_seqclust.errors import InputError
 from dask_seqclust.snippets.read import read_queries
 from dask_seqclust.snippets.read.word_lists import read_entries, read_synonyms
@@ -71,16 +72,6 @@ DATA_SET = {
 }
 
 
-@pytest.fixture
-def read(tmp_path):
-    def write_and_read(name, content, **options):
-        path = tmp_path / name
-        path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return list(read_queries(path, **options))
-
-    return write_and_read
-
-
 @pytest.mark.parametrize("name", FORMS)
 def test_every_form_gives_the_same_results(read, name):
     [query] = read(
@@ -128,7 +119,7 @@ def test_spellings_of_a_query_and_of_a_class():
     rows = [("café noir", "Drink"), ("cafe\u0301  noir", "drink."), ("CAFÉ NOIR", "ｄｒｉｎｋ")]
     queries = read_queries([{"query": query, "snippet": "x", "gold": gold} for query, gold in rows])
     assert [query.gold for query in queries] == [[["drink"]] * 2, [["drink"]]]
-    assert '"café noir" and "CAFÉ NOIR" are read as two queries' in queries.notes[0]
+    assert '"café noir" and "CAFÉ NOIR" are read as two queries' in queries.notes[1]
 
 
 @pytest.mark.parametrize(
@@ -185,19 +176,19 @@ def test_four_files_in_a_folder_or_a_zip(tmp_path, saved):
         ("a.txt", "the first of two snippets here\nthe second of two snippets here", "no snippet"),
         ("a.json", "[]", "holds no search results"),
         ("a.csv", "uid,ts\n1,2\n", 'no snippet column among "uid", "ts"; name it with snippet_'),
-        ("a.csv", "query,snippet\nq,one\n,two\n", '"two" has no query'),
         ("a.csv", "query,id,snippet\nq,1,x\nq,1,y\n", 'different results have the id "1"'),
         ("a.jsonl", '{"snippet": "a"}\n{"snippet": b}\n', "line 2: broken JSON"),
-        ("a.json", '{"error": "no such index", "status": 404}', 'among "error", "status"'),
+        ("a.json", '{"error": "no such index", "status": 404}', 'an error, "no such index"'),
         ("a.xml", "<searchresult><document>", "broken XML"),
         ("a.xml", "<html/>", "holds <html>"),
         ("topics.txt", DATA_SET["topics.txt"], "results.txt is missing"),
         ("results.txt", DATA_SET["results.txt"], "topics.txt is missing"),
     ],
 )
-def test_refusals_name_the_cause(read, name, content, message):
+def test_refusals_name_the_cause(tmp_path, name, content, message):
+    (tmp_path / name).write_text(content)
     with pytest.raises(InputError, match=message):
-        read(name, content)
+        cluster_queries(tmp_path / name)
 
 
 def test_word_lists(tmp_path):

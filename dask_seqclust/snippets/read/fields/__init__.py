@@ -1,0 +1,1 @@
+"""Which column or field is the query, the title, the text and so on."""

@@ -1,0 +1,1 @@
+"""JSON and XML, and the responses of search engines in them."""
