@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from dask.delayed import Delayed
 
+from dask_seqclust.errors import InputError
 from dask_seqclust.runtime import progress
 from dask_seqclust.runtime.tasks import TaskGroup, thread_count
 from dask_seqclust.sessions.cluster.centres import central_rows, distances_to_own
@@ -34,6 +35,8 @@ _SECONDS_A_SAMPLED_PAGE = 5e-6
 
 
 def fit(request: Request) -> Fit:
+    if request.measure.metric.pairwise:
+        raise InputError("a mixture needs sessions, not their distances; use --method=medoids")
     sessions, weights = request.sessions, _in_sessions(request.weights)
     for title, seconds in _expected_seconds(request).items():
         progress.expect(title, seconds)
@@ -77,6 +80,14 @@ def probabilities(prototypes: Prototypes, learned: Mapping[str, Any], sessions: 
     for row, cluster in _strayed_medoids(prototypes, sessions, labels):
         by_cluster[row] = np.arange(len(prototypes.medoids)) == cluster
     return by_cluster
+
+
+def log_likelihoods(
+    prototypes: Prototypes, learned: Mapping[str, Any], sessions: Sessions
+) -> Floats:
+    """Of each distinct session's known pages and steps."""
+    parts, mixture = _prepared(prototypes, learned, sessions)
+    return np.concatenate(parts.each("score-sessions", Mixture.log_likelihoods, mixture))
 
 
 def judge(request: Request, fit: Fit) -> Delayed:
@@ -132,7 +143,7 @@ def _search(
     distinct = np.unique(rows)
     most = max(1, min(LARGEST_K, len(distinct))) if auto else int(request.k)
     ks = range(min(2, most) if auto else most, most + 1)
-    labels, k, tried = np.zeros(len(rows), np.int64), ks[0], list[search.Trial]()
+    labels, k, tried = np.zeros(len(rows), np.int64), ks[0], list[search.TriedK]()
     if len(distinct) > 1 and most > 1:
         runs = search.plan_runs(evidence, ks[0], rng)
         labels, k, tried = tasks.search_sample(evidence, runs, first[rows], ks, request.seed)
@@ -187,7 +198,7 @@ def _labelling(prototypes: Prototypes, places: Likeliest, sessions: Sessions) ->
     for row, cluster in _strayed_medoids(prototypes, sessions, labels):
         labels[row], sureness[row], tied[row] = cluster, 1, False
     coded = prototypes.coded_like(sessions)
-    distances = distances_to_own(sessions.distinct, labels, coded, prototypes.measure)
+    distances = distances_to_own(sessions.distinct, labels, coded, prototypes.measure_for(sessions))
     return Labelling(labels, distances, tied, sureness)
 
 

@@ -38,7 +38,7 @@ class Clustered(NamedTuple):
         return Clustered(self.pages, sessions, weights, counts, labels, self.k)
 
 
-class Gains(NamedTuple):
+class ChanceTest(NamedTuple):
     real: float
     shuffled: float
     sessions: int
@@ -54,7 +54,7 @@ def resampled_overlaps(sample: Clustered, seed: int) -> Floats:
     return np.where(np.isin(np.arange(sample.k), sample.labels), found, np.nan)
 
 
-def compare_with_chance(sample: Clustered, seed: int) -> Gains:
+def compare_with_chance(sample: Clustered, seed: int) -> ChanceTest:
     """The gains of some sessions and of their shuffle, each clustered in the same way."""
     rng, size = np.random.default_rng(seed), int(min(_SHUFFLED_SIZE, sample.counts.sum()))
     real = sample.sessions.take(spread(sample.weights, size, rng.random()))
@@ -64,10 +64,10 @@ def compare_with_chance(sample: Clustered, seed: int) -> Gains:
         repeats = np.bincount(places).astype(np.float64)
         return _refit(sample.pages, sessions.take(firsts), repeats, sample.k, rng)[1]
 
-    return Gains(gain(real), gain(shuffled(real, rng)), size)
+    return ChanceTest(gain(real), gain(shuffled(real, rng)), size)
 
 
-def with_verdict(quality: Quality, gains: Gains) -> Quality:
+def with_verdict(quality: Quality, gains: ChanceTest) -> Quality:
     """The verdict by distances gives way, as varied clusters have low silhouettes by nature."""
     if quality.stability is None:
         return quality

@@ -69,6 +69,10 @@ class Mixture:
         odds /= odds.sum(axis=1, keepdims=True)
         return odds
 
+    def log_likelihoods(self, evidence: Evidence) -> Floats:
+        found: Floats = np.logaddexp.reduce(self.scores(evidence), axis=1)
+        return found
+
     def place(self, evidence: Evidence) -> Likeliest:
         chances = self.probabilities(evidence)
         components, top = likeliest(evidence, chances), chances.max(axis=1)

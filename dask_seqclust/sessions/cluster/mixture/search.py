@@ -36,7 +36,7 @@ class Run(NamedTuple):
     seed: int
 
 
-class Trial(NamedTuple):
+class TriedK(NamedTuple):
     """One k. `clusters` is less where some got no session."""
 
     k: int
@@ -49,7 +49,7 @@ class Trial(NamedTuple):
 class Found(NamedTuple):
     labels: Indices
     k: int
-    tried: list[Trial]
+    tried: list[TriedK]
 
 
 def sample(
@@ -117,10 +117,10 @@ def settle(evidence: Evidence, groupings: Sequence[Indices], ks: range, seed: in
 
 def _try_each(
     evidence: Evidence, consensus: Consensus, ks: range, rng: np.random.Generator
-) -> list[Trial]:
+) -> list[TriedK]:
     rows = np.arange(0, evidence.shape[0], 1 + evidence.shape[0] // SCORED_SESSIONS)
     evidence, consensus = evidence[rows], consensus._replace(votes=consensus.votes[rows])
-    tried: list[Trial] = []
+    tried: list[TriedK] = []
     for k in ks:
         shares = consensus.shares(k)
         labels = anneal(evidence, shares.argmax(axis=1), k, _POLISH[:2], rng)
@@ -128,7 +128,7 @@ def _try_each(
         gain, entropy = held_out_gain(evidence, labels), -float(sizes @ np.log(sizes))
         agreement = float(shares[np.arange(len(labels)), labels].mean())
         score = gain * agreement**2 / entropy**_PRICE if entropy else 0.0
-        tried.append(Trial(k, len(sizes), *np.round([gain, agreement, score], 6).tolist()))
+        tried.append(TriedK(k, len(sizes), *np.round([gain, agreement, score], 6).tolist()))
         if k >= max(tried, key=lambda trial: trial.score).k + _PATIENCE:
             break
     return tried
