@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from dask_seqclust.runtime.jit import inner, kernel
 from dask_seqclust.sessions.align.vectors import transpose_16_by_16
-from dask_seqclust.sessions.jit import inner, kernel
 from dask_seqclust.sessions.ragged import Indices, Ragged
 
 Counts = NDArray[Any]  # uint8, or uint32 where both sessions can be over 255 pages long; or float32

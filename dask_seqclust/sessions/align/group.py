@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from dask_seqclust.runtime.jit import called, inner
 from dask_seqclust.sessions.align import vectors as v
-from dask_seqclust.sessions.jit import called, inner
 
 Planes = NDArray[np.uint8]  # a row for each byte of the counts
 LANES = v.BYTES

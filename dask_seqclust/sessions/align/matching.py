@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from dask_seqclust.runtime.jit import called, kernel
 from dask_seqclust.sessions.align import vectors as v
 from dask_seqclust.sessions.align.counts import Distances, transposed
 from dask_seqclust.sessions.align.group import CACHE_BYTES, aligned_bytes
 from dask_seqclust.sessions.align.needleman_wunsch import best_gains, clear_row
-from dask_seqclust.sessions.jit import called, kernel
 from dask_seqclust.sessions.ragged import Codes, Indices
 
 
@@ -33,7 +33,7 @@ class SpellKinds(NamedTuple):
     bonus: Indices  # two spells of one state also gain the lesser of theirs
 
 
-class Gains(NamedTuple):
+class SpellGains(NamedTuple):
     table: Indices
     rows: SpellKinds
     columns: SpellKinds
@@ -45,7 +45,9 @@ class _Workspace(NamedTuple):
     cells: NDArray[Any]
 
 
-def matching_distances(a: CodedSpells, b: CodedSpells, gains: Gains, scale: float) -> Distances:
+def matching_distances(
+    a: CodedSpells, b: CodedSpells, gains: SpellGains, scale: float
+) -> Distances:
     """If `b is a`, half is computed."""
     out = np.zeros((len(a.deletion), len(b.deletion)), np.float32)
     # No alignment gains more than twice the cost of deleting either session.
@@ -62,7 +64,7 @@ def matching_distances(a: CodedSpells, b: CodedSpells, gains: Gains, scale: floa
 def _match(
     a: CodedSpells,
     b: CodedSpells,
-    gains: Gains,
+    gains: SpellGains,
     scale: float,
     square: bool,
     space: _Workspace,
@@ -93,7 +95,7 @@ def _match(
 
 @called
 def _make_profile(
-    gains: Gains, spell: int, b: CodedSpells, start: int, stop: int, profile: Any, width: int
+    gains: SpellGains, spell: int, b: CodedSpells, start: int, stop: int, profile: Any, width: int
 ) -> None:
     """What lies past a lane's last column changes nothing before it."""
     v.keep_apart(0)

@@ -3,9 +3,9 @@
 from math import frexp
 from typing import Any, NamedTuple
 
+from dask_seqclust.runtime.jit import inner
 from dask_seqclust.sessions.align import vectors as v
 from dask_seqclust.sessions.align.group import LANES, Group, Planes, masks_of, write_counts
-from dask_seqclust.sessions.jit import inner
 from dask_seqclust.sessions.ragged import Codes
 
 

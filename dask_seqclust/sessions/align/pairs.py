@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
+from dask_seqclust.runtime.jit import kernel
 from dask_seqclust.sessions.align.counts import Counts, transposed
 from dask_seqclust.sessions.align.group import LANES, Group, Planes, empty_group, fill_group
 from dask_seqclust.sessions.align.needleman_wunsch import GlobalScores, count_global
 from dask_seqclust.sessions.align.sabdm import LocalScores, count_sabdm
-from dask_seqclust.sessions.jit import kernel
 from dask_seqclust.sessions.ragged import Codes, Indices, Ragged
 
 AlignmentScores = LocalScores | GlobalScores

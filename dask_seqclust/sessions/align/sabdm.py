@@ -10,6 +10,7 @@ Each pass takes the narrowest lanes that its values are known to fit.
 
 from typing import Any, NamedTuple
 
+from dask_seqclust.runtime.jit import inner
 from dask_seqclust.sessions.align import vectors as v
 from dask_seqclust.sessions.align.group import (
     ABSENT,
@@ -19,7 +20,6 @@ from dask_seqclust.sessions.align.group import (
     masks_of,
     write_counts,
 )
-from dask_seqclust.sessions.jit import inner
 from dask_seqclust.sessions.ragged import Codes
 
 

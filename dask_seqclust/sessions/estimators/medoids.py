@@ -5,6 +5,7 @@ from typing import Any, Literal, Self
 
 from numpy.typing import ArrayLike
 
+from dask_seqclust.runtime import progress
 from dask_seqclust.sessions.align.counts import Distances
 from dask_seqclust.sessions.align.measures import CostsLike, Measure
 from dask_seqclust.sessions.cluster.medoids.plan import Plan
@@ -94,6 +95,7 @@ class SessionKMedoids(Estimator):
     def fit(self, X: SessionsLike, y: None = None, sample_weight: ArrayLike | None = None) -> Self:
         return self._fit(self._request(X, sample_weight))
 
+    @progress.job("Clustering sessions")
     def _fit(self, request: Request) -> Self:
         found, sessions, weights = fit(request), request.sessions, request.weights
         labels, distances, tied, _ = found.labelling

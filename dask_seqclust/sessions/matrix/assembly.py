@@ -11,9 +11,9 @@ from dask.highlevelgraph import HighLevelGraph
 from dask.task_spec import DataNode, List, Task, TaskRef
 from numpy.typing import NDArray
 
+from dask_seqclust.runtime.jit import kernel
 from dask_seqclust.runtime.tasks import TaskGroup
 from dask_seqclust.sessions.align.counts import Counts, Distances, Table, row_distances, transposed
-from dask_seqclust.sessions.jit import kernel
 from dask_seqclust.sessions.matrix.block import Block
 from dask_seqclust.sessions.matrix.layout import Pair, Tiling
 from dask_seqclust.sessions.ragged import Indices

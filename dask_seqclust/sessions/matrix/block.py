@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from dask_seqclust.runtime.jit import kernel
 from dask_seqclust.runtime.store import Store
 from dask_seqclust.sessions.align.counts import Counts, Space
 from dask_seqclust.sessions.align.measures import Measure
-from dask_seqclust.sessions.jit import kernel
 from dask_seqclust.sessions.matrix.layout import HALF_BYTE, Pair, storage
 from dask_seqclust.sessions.ragged import Indices, Ragged
 

@@ -10,15 +10,15 @@ from dask.utils import format_bytes
 from dask_seqclust.errors import InputError
 from dask_seqclust.runtime import progress
 from dask_seqclust.runtime.capacity import capacity
-from dask_seqclust.runtime.dashboard.events import publish
 from dask_seqclust.runtime.store import Store
 from dask_seqclust.runtime.tasks import TaskGroup, even_shares, in_place, keep
 from dask_seqclust.sessions.align.measures import Measure
 from dask_seqclust.sessions.align.pairs import align_groups
 from dask_seqclust.sessions.matrix.block import Block, align_block
-from dask_seqclust.sessions.matrix.layout import Pair, Tiling, alignment_cells
+from dask_seqclust.sessions.matrix.layout import Pair, Tiling
 
 Panel = dict[Pair, Block]
+ALIGNING = "Aligning"
 
 
 def check_room(layout: Tiling, advice: str, copies: int = 1) -> None:
@@ -79,14 +79,13 @@ def compute_panels(
 ) -> dict[Pair, Delayed]:
     """Align every pair, and leave the panels on the workers."""
     panels = panel_tasks(layout, block_tasks(layout, sessions, measure, store))
-    order, bands, count = list(panels), layout.bands, len(layout.lengths)
+    bands, mark = layout.bands, progress.matrix(layout.edges)
+    blocks = [[(i, j) for i, j in product(bands[a], bands[b]) if i <= j] for a, b in panels]
+    cells = [sum(layout.cells(*block) for block in panel) + 1 for panel in blocks]
 
     def announce(position: int) -> None:
-        for first, second in product(*(bands[band] for band in order[position])):
-            if first <= second:
-                work = {"pairs": layout.pairs(first, second), "cells": layout.cells(first, second)}
-                publish("block", row=first, column=second, **work)
+        for block in blocks[position]:
+            mark(*block)
 
-    pairs, cells = count * (count - 1) // 2, alignment_cells(layout.lengths)
-    publish("matrix", edges=layout.edges, pairs=pairs, cells=cells)
-    return dict(zip(order, keep(list(panels.values()), "Aligning", announce), strict=True))
+    kept = keep(list(panels.values()), ALIGNING, announce, costs=cells)
+    return dict(zip(panels, kept, strict=True))

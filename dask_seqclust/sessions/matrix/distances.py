@@ -11,7 +11,7 @@ from dask_seqclust.runtime.tasks import TaskGroup, keep
 from dask_seqclust.sessions.align.measures import CostsLike, Measure
 from dask_seqclust.sessions.collection import Sessions, SessionsLike, as_sessions
 from dask_seqclust.sessions.matrix.assembly import assemble, strip_tasks
-from dask_seqclust.sessions.matrix.build import block_tasks
+from dask_seqclust.sessions.matrix.build import ALIGNING, block_tasks
 from dask_seqclust.sessions.matrix.layout import Tiling
 
 
@@ -71,5 +71,5 @@ def distance_matrix(
     sent = TaskGroup("send-sessions").hold(sessions.distinct)
     strips = strip_tasks(layout, block_tasks(layout, sent, measure, open_store(store)))
     if streamed:
-        strips = keep(strips, "Aligning")
+        strips = keep(strips, ALIGNING)
     return assemble(layout, strips, sessions.rows, int(measure.conversion), streamed)

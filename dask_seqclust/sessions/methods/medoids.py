@@ -1,7 +1,6 @@
 """The method `medoids`: each session joins the nearest of k real sessions."""
 
 import numpy as np
-from dask.delayed import Delayed
 
 from dask_seqclust.runtime.store import open_store
 from dask_seqclust.runtime.tasks import TaskGroup, gather
@@ -13,8 +12,8 @@ from dask_seqclust.sessions.cluster.medoids.prototypes import Prototypes
 from dask_seqclust.sessions.cluster.medoids.sampled import sampled_search
 from dask_seqclust.sessions.matrix.build import announce_compilation, beside
 from dask_seqclust.sessions.methods.interface import Fit, Request, SessionMethod
+from dask_seqclust.sessions.methods.judging import quality_task
 from dask_seqclust.sessions.quality.choose_k import choose_k
-from dask_seqclust.sessions.quality.figures import measure_quality
 
 
 def plan_search(request: Request) -> Plan:
@@ -35,9 +34,10 @@ def _fit(request: Request) -> Fit:
     plan.check_fits()
     store, problem, choice = open_store(request.store), plan.problem, None
     announce_compilation()
+    plan.expect()
     if not plan.k:
         arguments = problem.sessions, problem.weights, problem.measure, request.seed
-        [choice] = gather([TaskGroup("choose-k").call(choose_k, *arguments)])
+        [choice] = gather([TaskGroup("choose-k").call(choose_k, *arguments)], "Choosing k")
     k, rng = choice.k if choice else plan.k, np.random.default_rng(request.seed)
     if plan.search == "exact":
         chosen = exact_search(problem, k, rng, store)
@@ -53,16 +53,10 @@ def _fit(request: Request) -> Fit:
     return Fit(found.labelling(clusters), prototypes, rows[by_size], plan.search, choice)
 
 
-def judge(request: Request, fit: Fit) -> Delayed:
-    clustered = request.sessions.distinct, request.weights, fit.labelling.labels, fit.medoid_rows
-    measuring = TaskGroup("measure-quality")
-    return measuring.call(measure_quality, *clustered, request.measure, request.seed)
-
-
 def forecast(request: Request, other_seconds: float) -> str:
     return plan_search(request).describe(other_seconds)
 
 
 MEDOIDS = SessionMethod(
-    fit, lambda medoids, _, new: medoids.assign(new), judge, forecast, literal=True
+    fit, lambda medoids, _, new: medoids.assign(new), quality_task, forecast, literal=True
 )

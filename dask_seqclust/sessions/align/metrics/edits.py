@@ -10,7 +10,12 @@ from dask_seqclust.errors import InputError
 from dask_seqclust.sessions.align.costs.listed import LARGEST_COST
 from dask_seqclust.sessions.align.counts import Counts, in_any_order
 from dask_seqclust.sessions.align.explain import Explanation, Journey
-from dask_seqclust.sessions.align.matching import CodedSpells, Gains, SpellKinds, matching_distances
+from dask_seqclust.sessions.align.matching import (
+    CodedSpells,
+    SpellGains,
+    SpellKinds,
+    matching_distances,
+)
 from dask_seqclust.sessions.align.metrics.priced import ChosenCosts, coded_pair
 from dask_seqclust.sessions.align.traceback import scored_alignment
 from dask_seqclust.sessions.ragged import Codes, Floats, Indices, Ragged
@@ -41,7 +46,7 @@ class OptimalMatching(ChosenCosts):
     def compare(self, a: Ragged, b: Ragged, a_pages: Codes, b_pages: Codes) -> Counts:
         a_spells, rows = self.spells(a, a_pages)
         b_spells, columns = (a_spells, rows) if b is a else self.spells(b, b_pages)
-        gains = Gains(self._gains(a_pages, b_pages).clip(0), rows, columns)
+        gains = SpellGains(self._gains(a_pages, b_pages).clip(0), rows, columns)
 
         def fill(a: Ragged, b: Ragged) -> Counts:
             first = self._with_deletion(a, rows)

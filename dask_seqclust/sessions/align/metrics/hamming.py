@@ -6,13 +6,13 @@ from typing import Any, Self
 import numpy as np
 
 from dask_seqclust.errors import InputError
+from dask_seqclust.runtime.jit import kernel
 from dask_seqclust.sessions.align import vectors as v
 from dask_seqclust.sessions.align.costs.listed import ListedCosts, by_position
 from dask_seqclust.sessions.align.counts import Counts, Distances
 from dask_seqclust.sessions.align.explain import Explanation, Journey
 from dask_seqclust.sessions.align.metrics.priced import ChosenCosts, Costs, Priced, coded_pair
 from dask_seqclust.sessions.collection import Sessions
-from dask_seqclust.sessions.jit import kernel
 from dask_seqclust.sessions.ragged import Codes, Floats, Indices, Ragged
 
 

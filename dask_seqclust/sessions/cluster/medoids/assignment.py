@@ -13,6 +13,7 @@ from dask_seqclust.sessions.cluster.medoids.swaps import Standing
 from dask_seqclust.sessions.matrix.build import beside
 from dask_seqclust.sessions.ragged import Floats, Indices, Ragged
 
+ASSIGNING = "Assigning"
 _PAIRS_AT_ONCE = 4_000_000
 
 
@@ -34,7 +35,7 @@ def assign(sessions: Ragged, medoids: Ragged, measure: Measure) -> Assignment:
     with beside(measure):
         group = TaskGroup("assign-sessions")
         tasks = [group.call(_assign, part, medoids, measure) for part in split(sessions, medoids)]
-        return _joined(gather(tasks))
+        return _joined(gather(tasks, ASSIGNING))
 
 
 def _assign(sessions: Ragged, medoids: Ragged, measure: Measure) -> Assignment:

@@ -7,14 +7,17 @@ import numpy as np
 
 from dask_seqclust.runtime.tasks import TaskGroup, gather
 from dask_seqclust.sessions.align.measures import Measure
+from dask_seqclust.sessions.cluster.medoids.assignment import ASSIGNING
 from dask_seqclust.sessions.cluster.medoids.exact import SAMPLED_START, short_list_size
-from dask_seqclust.sessions.cluster.medoids.problem import Problem
-from dask_seqclust.sessions.cluster.medoids.sampled import Sizes
+from dask_seqclust.sessions.cluster.medoids.problem import SEARCHING, Problem
+from dask_seqclust.sessions.cluster.medoids.sampled import Sizes, searched
 from dask_seqclust.sessions.cluster.sampling import draw
+from dask_seqclust.sessions.matrix.build import ALIGNING, beside
 from dask_seqclust.sessions.matrix.layout import Tiling, alignment_cells
 from dask_seqclust.sessions.ragged import Ragged
 
-TYPICAL_ROUNDS = 2
+TYPICAL_ROUNDS, _TYPICAL_K = 2, 8
+SECONDS_A_CELL = 1e-10
 SECONDS_A_TASK = 0.002
 SECONDS_A_SWEPT_ENTRY = 0.5e-9
 _PROBE_PAGES = 40_000  # under a tenth of a second
@@ -46,23 +49,37 @@ def sampled_bytes(problem: Problem, k: int) -> int:
 
 
 def expected_seconds(problem: Problem, k: int, exact: bool, threads: int) -> float:
-    layout, sessions = problem.layout, len(problem.sessions)
-    mean_length = max(1.0, float(layout.lengths.mean()))
-    rng = np.random.default_rng(0)
-    # The longest would fill few lanes in so small a sample, and make every cell look dear.
-    usual = np.ones(sessions - sessions // 100)
-    probe = problem.sessions.take(draw(usual, int(2 + _PROBE_PAGES / mean_length), rng)[0])
-    [seconds_a_cell] = gather([TaskGroup("time-kernel").call(_time_a_cell, probe, problem.measure)])
+    a_cell = seconds_a_cell(problem.sessions, problem.measure)
+    return sum(stage_seconds(problem, k, exact, threads, a_cell).values())
 
-    sizes = Sizes.of(problem, k)
-    sampling = seconds_a_cell * int(sizes.tables(sessions).sum()) * sizes.mean_length**2
-    if not (exact or sizes.outweigh_all_pairs(sessions)):
-        return float(sampling / threads)
+
+def stage_seconds(
+    problem: Problem, k: int, exact: bool, threads: int, a_cell: float = SECONDS_A_CELL
+) -> dict[str, float]:
+    """What each stage of a search takes, by its title."""
+    lengths, k = problem.sessions.lengths, k or _TYPICAL_K
+    assigning = a_cell * k * float(lengths.sum()) * float(np.median(lengths)) / threads
+    _, part, all_pairs = searched(problem, k, np.random.default_rng(0))
+    sampling = a_cell * Sizes.of(part, k).cells(part.sessions.lengths, all_pairs)
+    if not exact:
+        return {ALIGNING if all_pairs else SEARCHING: sampling / threads, ASSIGNING: assigning}
+    layout = problem.layout
     threads = min(threads, len(layout.blocks))
-    start = sampling if sessions > SAMPLED_START else 0  # one task, beside those that align
-    seconds = max(start, (start + seconds_a_cell * alignment_cells(layout.lengths)) / threads)
-    sweep = SECONDS_A_SWEPT_ENTRY * sessions**2 / threads
-    return float(seconds + TYPICAL_ROUNDS * (sweep + SECONDS_A_TASK * round_cost(layout, 0).tasks))
+    start = sampling if len(lengths) > SAMPLED_START else 0  # one task, beside those that align
+    aligning = max(start, (start + a_cell * alignment_cells(lengths)) / threads)
+    sweep = SECONDS_A_SWEPT_ENTRY * len(lengths) ** 2 / threads
+    rounds = TYPICAL_ROUNDS * (sweep + SECONDS_A_TASK * round_cost(layout, 0).tasks)
+    return {ALIGNING: aligning, SEARCHING: rounds, ASSIGNING: assigning}
+
+
+def seconds_a_cell(sessions: Ragged, measure: Measure) -> float:
+    """Timed on a worker, on a sample of these sessions, which are sorted by length."""
+    # The longest would fill few lanes in so small a sample, and make every cell look dear.
+    usual = np.ones(len(sessions) - len(sessions) // 100)
+    size = int(2 + _PROBE_PAGES / max(1.0, sessions.lengths[: len(usual)].mean()))
+    probe = sessions.take(draw(usual, size, np.random.default_rng(0))[0])
+    with beside(measure):
+        return float(gather([TaskGroup("time-kernel").call(_time_a_cell, probe, measure)])[0])
 
 
 def _time_a_cell(sessions: Ragged, measure: Measure) -> float:

@@ -7,7 +7,7 @@ import numpy as np
 from dask.delayed import Delayed
 from numpy.typing import NDArray
 
-from dask_seqclust.runtime.dashboard.events import publish
+from dask_seqclust.runtime import progress
 from dask_seqclust.runtime.store import Store
 from dask_seqclust.runtime.tasks import TaskGroup, gather, in_place, keep
 from dask_seqclust.sessions.align.counts import transposed
@@ -21,7 +21,7 @@ from dask_seqclust.sessions.cluster.medoids.pricing import (
     might_gain,
     price_counts,
 )
-from dask_seqclust.sessions.cluster.medoids.problem import Optimum, Problem
+from dask_seqclust.sessions.cluster.medoids.problem import SEARCHING, Optimum, Problem
 from dask_seqclust.sessions.cluster.medoids.sampled import sampled_search
 from dask_seqclust.sessions.cluster.medoids.swaps import find_medoids
 from dask_seqclust.sessions.cluster.sampling import draw
@@ -44,7 +44,8 @@ def exact_search(
     arguments = problem.shared, problem.weights, problem.measure, k, int(rng.integers(2**32))
     meanwhile = keep([TaskGroup("start-medoids").call(_start, *arguments)], wait=False)
     panels = compute_panels(problem.layout, problem.shared, problem.measure, store)
-    return swap_until_none(problem, panels, *gather(meanwhile)[0])
+    with progress.stage(SEARCHING):
+        return swap_until_none(problem, panels, *gather(meanwhile)[0])
 
 
 def _start(
@@ -86,7 +87,7 @@ def swap_until_none(
             )
         elif any(hopeful):
             best = problem.best_among(offers.candidates, k, [medoids], panels=stored)
-        publish("round", number=number, loss=best.loss)
+        progress.plot("Loss", best.loss)
         if np.array_equal(best.medoids, medoids):
             break
     return best.medoids

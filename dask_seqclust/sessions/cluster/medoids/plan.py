@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from dask.utils import format_bytes
 
 from dask_seqclust.errors import InputError
+from dask_seqclust.runtime import progress
 from dask_seqclust.runtime.capacity import capacity
 from dask_seqclust.runtime.tasks import thread_count
 from dask_seqclust.sessions.cluster.medoids import cost
+from dask_seqclust.sessions.cluster.medoids.budget import MOST_IDLE_CELLS, idle_cells
 from dask_seqclust.sessions.cluster.medoids.problem import Problem
 from dask_seqclust.sessions.matrix.build import check_room
 from dask_seqclust.sessions.matrix.layout import alignment_cells
@@ -29,13 +31,19 @@ class Plan:
             raise InputError(f"unknown search {search!r}; choose from {', '.join(SEARCHES)}")
         if search == "auto":
             lengths = problem.sessions.lengths
-            small = len(lengths) <= AUTO_EXACT_SESSIONS
+            small = len(lengths) <= AUTO_EXACT_SESSIONS and idle_cells(lengths) <= MOST_IDLE_CELLS
             search = "exact" if small and alignment_cells(lengths) <= AUTO_EXACT_CELLS else "sample"
         return cls(problem, k, search)
 
     def check_fits(self) -> None:
         if self.search == "exact":
             check_room(self.problem.layout, "use --search=sample, or a larger cluster")
+
+    def expect(self) -> None:
+        """Tell the job's progress what the stages will take, at a usual speed."""
+        seconds = cost.stage_seconds(self.problem, self.k, self.search == "exact", thread_count())
+        for title, expected in seconds.items():
+            progress.expect(title, expected)
 
     def describe(self, other_seconds: float = 0) -> str:
         """The plan in figures. It times a sample on a worker, and adds `other_seconds` to that."""

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from dask_seqclust.runtime.jit import kernel
 from dask_seqclust.sessions.align.counts import Counts, Distances, Table, distance_of
 from dask_seqclust.sessions.align.measures import Measure
 from dask_seqclust.sessions.cluster.medoids.swaps import Standing
-from dask_seqclust.sessions.jit import kernel
 from dask_seqclust.sessions.ragged import Floats, Indices
 
 Changes = NDArray[np.float32]

@@ -18,6 +18,7 @@ from dask_seqclust.sessions.matrix.columns import Piece, aligned_pieces, joined,
 from dask_seqclust.sessions.matrix.layout import Pair, Tiling, even_cuts
 from dask_seqclust.sessions.ragged import Floats, Indices, Ragged
 
+SEARCHING = "Searching for medoids"
 _CELLS_A_TASK = 100_000_000  # some 10 ms: less is not worth a task
 
 
@@ -50,6 +51,12 @@ class Problem:
         cut = TaskGroup("cut-strip")
         tasks = [cut.call(Ragged.slice, self.shared, *strip) for strip in self.layout.strips]
         return keep(tasks, wait=False)
+
+    def among(self, rows: Indices, weights: Floats) -> "Problem":
+        """Some of the sessions, ascending, with new weights unless they are all."""
+        if len(rows) == len(self.sessions):
+            return self
+        return Problem(self.sessions.take(rows), weights, self.measure)
 
     def best_among(
         self,

@@ -1,13 +1,14 @@
 """The sampled search: many candidates on few sessions, then few candidates on many."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from dask_seqclust.runtime.dashboard.events import publish
+from dask_seqclust.runtime import progress
 from dask_seqclust.runtime.tasks import TaskGroup, gather
 from dask_seqclust.sessions.align.measures import Measure
-from dask_seqclust.sessions.cluster.medoids import whole
+from dask_seqclust.sessions.cluster.medoids import budget, whole
 from dask_seqclust.sessions.cluster.medoids.pricing import (
     TILE,
     Changes,
@@ -16,9 +17,10 @@ from dask_seqclust.sessions.cluster.medoids.pricing import (
     changes_of,
     price_counts,
 )
-from dask_seqclust.sessions.cluster.medoids.problem import Problem, split
+from dask_seqclust.sessions.cluster.medoids.problem import SEARCHING, Problem, split
 from dask_seqclust.sessions.cluster.medoids.swaps import Standing
 from dask_seqclust.sessions.cluster.sampling import Draw, beginnings, draw
+from dask_seqclust.sessions.matrix.layout import alignment_cells
 from dask_seqclust.sessions.ragged import Floats, Indices, Ragged
 
 _WIDE_SCREEN_CELLS = 5_000_000_000
@@ -75,28 +77,62 @@ class Sizes(NamedTuple):
     def outweigh_all_pairs(self, sessions: int) -> bool:
         return sessions <= whole.MOST_SESSIONS and self.tables(sessions).sum() > sessions**2 / 2
 
+    def cells(self, lengths: Indices, all_pairs: bool) -> float:
+        """About how many the search fills."""
+        if all_pairs:
+            return alignment_cells(lengths) + budget.idle_cells(lengths)
+        return float(self.tables(len(lengths)).sum() * self.mean_length**2)
+
+
+def searched(problem: Problem, k: int, rng: np.random.Generator) -> tuple[Indices, Problem, bool]:
+    """The sessions that the search looks at, and whether it aligns all their pairs.
+
+    They are all that there are, unless some are very long.
+    """
+    rows = budget.without_giants(problem.sessions.lengths, problem.weights, k)
+    problem = problem.among(rows, problem.weights[rows])
+    sizes, lengths = Sizes.of(problem, k), problem.sessions.lengths
+    all_pairs = sizes.outweigh_all_pairs(len(rows))
+    if sizes.cells(lengths, all_pairs) <= budget.MOST_SAMPLED_CELLS:
+        return rows, problem, all_pairs
+    few, weights = budget.affordable_draw(lengths, problem.weights, k, rng)
+    return rows[few], problem.among(few, weights), True
+
 
 def sampled_search(problem: Problem, k: int, rng: np.random.Generator) -> Indices:
-    """Good medoids, in a time that does not grow with the number of sessions."""
+    """Good medoids, in a time that grows with neither the number nor the length of the sessions."""
+    rows, problem, all_pairs = searched(problem, k, rng)
+    if all_pairs:
+        return rows[whole.whole_search(problem, k, rng)]
+    sizes, sessions = Sizes.of(problem, k), len(rows)
+    pairs = sizes.tables(sessions).tolist()
+    with progress.bar(SEARCHING, len(pairs), sum(pairs)) as advance:
+        for medoids, work in zip(_steps(problem, k, sizes, rng), pairs, strict=True):
+            chosen = rows[medoids]
+            advance(1, work)
+    return chosen
+
+
+def _steps(problem: Problem, k: int, sizes: Sizes, rng: np.random.Generator) -> Iterator[Indices]:
+    """The medoids so far, after each table."""
 
     def sample(size: int) -> Draw:
         return draw(problem.weights, size, rng)
 
-    sizes = Sizes.of(problem, k)
-    if sizes.outweigh_all_pairs(len(problem.sessions)):
-        return whole.whole_search(problem, k, rng)
     first = sample(sizes.first)
     # With few clusters one poor optimum can cost a percent. A larger job can afford more tries.
     restarts = min(_MOST_RESTARTS, int(np.clip(len(problem.sessions) / 1000, 40, 200)) // k)
     starts = [first[0][start] for start in beginnings(len(first[0]), k, restarts, rng)]
-    medoids = problem.best_among(first[0], k, starts, first).medoids
+    yield (medoids := problem.best_among(first[0], k, starts, first).medoids)
     entering, _ = sample(sizes.entering)
     pool = _screen(problem, entering, medoids, sample(sizes.screened_on), sizes.pool)
+    yield medoids
     for step in sizes.passes:
         candidates = _screen(problem, pool, medoids, sample(step.screened_on), step.candidates)
+        yield medoids
         medoids, loss, _ = problem.best_among(candidates, k, [medoids], sample(step.swapped_on))
-    publish("round", number=0, loss=loss)
-    return medoids
+        progress.plot("Loss", loss)
+        yield medoids
 
 
 def _screen(
@@ -112,7 +148,7 @@ def _screen(
         screen.call(_changes, part, sessions, sample[1], take(medoids), measure)
         for part in split(take(candidates), sessions)
     ]
-    changes = np.concatenate(gather(tasks, "Sampling"), axis=1)
+    changes = np.concatenate(gather(tasks), axis=1)
     return Offers(candidates, changes).best(size).candidates
 
 

@@ -12,9 +12,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from dask_seqclust.runtime.jit import inner, kernel
 from dask_seqclust.sessions.align.counts import Distances, Table, row_distances
 from dask_seqclust.sessions.align.vectors import prefetch
-from dask_seqclust.sessions.jit import inner, kernel
 from dask_seqclust.sessions.ragged import Floats, Indices
 
 # A swap must gain this share of the loss: more than the error of the sums.

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from dask_seqclust.runtime.dashboard.events import publish
+from dask_seqclust.runtime import progress
 from dask_seqclust.runtime.store import Store
-from dask_seqclust.sessions.cluster.medoids.problem import Problem
+from dask_seqclust.sessions.cluster.medoids.problem import SEARCHING, Problem
 from dask_seqclust.sessions.cluster.sampling import beginnings
 from dask_seqclust.sessions.matrix.build import compute_panels
 from dask_seqclust.sessions.ragged import Indices
@@ -20,8 +20,9 @@ def whole_search(
     panels = compute_panels(problem.layout, problem.shared, problem.measure, store)
     sessions = len(problem.sessions)
     starts = few_beginnings(sessions, k, rng)
-    best = problem.best_among(np.arange(sessions), k, starts, kick=True, panels=panels)
-    publish("round", number=1, loss=best.loss)
+    with progress.stage(SEARCHING):
+        best = problem.best_among(np.arange(sessions), k, starts, kick=True, panels=panels)
+    progress.plot("Loss", best.loss)
     return best.medoids
 
 

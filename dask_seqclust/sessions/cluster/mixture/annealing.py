@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from dask_seqclust.runtime.jit import inner, kernel
 from dask_seqclust.sessions.cluster.mixture.clues import Evidence
 from dask_seqclust.sessions.cluster.mixture.counts import prior, tally
-from dask_seqclust.sessions.jit import inner, kernel
 from dask_seqclust.sessions.ragged import Floats, Indices
 
 _NEGLIGIBLE = -8  # the log of a chance

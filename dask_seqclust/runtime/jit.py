@@ -9,6 +9,7 @@ from typing import Any, TypeVar, cast
 import locket
 import numba
 import numpy as np
+from numba.core.caching import FunctionCache
 
 from dask_seqclust.runtime.fingerprint import source_digest
 
@@ -33,6 +34,14 @@ def _for_kernels(function: Function, **options: bool) -> Function:
     return cast(Function, numba.njit(no_cpython_wrapper=True, **options, **_OPTIONS)(function))
 
 
+class _QuickCache(FunctionCache):  # type: ignore[misc]
+    """Loads without importing all that Numba can compile, which code that allocates would need."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
+
+
 class Kernel:
     """A compiled function that Python calls. It writes only to the arguments named in `writes`."""
 
@@ -45,9 +54,13 @@ class Kernel:
         self._compiled = numba.njit(**_OPTIONS)(function)
         self._folder: Path | None = None
         with contextlib.suppress(RuntimeError):  # raised when no folder is writable
-            self._compiled.enable_caching()
+            self._compiled._cache = _QuickCache(function)
             self._folder = Path(self._compiled.stats.cache_path)
         self._ready: set[object] = set()
+
+    @property
+    def can_be_cached(self) -> bool:
+        return self._folder is not None
 
     @property
     def is_cached(self) -> bool:

@@ -2,7 +2,7 @@ import subprocess
 import sys
 
 HELPER = """
-from dask_seqclust.sessions.jit import inner
+from dask_seqclust.runtime.jit import inner
 from toy.numbers import STEP
 
 @inner
@@ -10,7 +10,7 @@ def stepped(value):
     return value {} STEP
 """
 KERNEL = """
-from dask_seqclust.sessions.jit import kernel
+from dask_seqclust.runtime.jit import kernel
 from toy import helper
 
 @kernel()

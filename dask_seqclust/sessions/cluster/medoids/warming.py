@@ -1,0 +1,36 @@
+"""Compiles or loads the kernels of a default run, so that a process can do it ahead of time."""
+
+import numpy as np
+
+from dask_seqclust.sessions.align.measures import Measure
+from dask_seqclust.sessions.align.pairs import align_groups
+from dask_seqclust.sessions.cluster.medoids.pricing import Points, price_counts
+from dask_seqclust.sessions.cluster.medoids.swaps import Standing, find_medoids, rerank
+from dask_seqclust.sessions.matrix.block import align_block
+from dask_seqclust.sessions.ragged import Ragged
+
+_SESSIONS = Ragged.from_lengths(np.arange(32) % 5, [2] * 16)
+_WEIGHTS = np.ones(len(_SESSIONS))
+
+
+def kernels_need_compiling() -> bool:
+    """Whether another process could save this one the wait."""
+    return rerank.can_be_cached and not (align_groups.is_cached and rerank.is_cached)
+
+
+def _align() -> None:
+    whole = (0, len(_SESSIONS))
+    align_block(_SESSIONS, whole, whole, Measure(), None).unpacked()
+
+
+def _price() -> None:
+    table = Measure().table(_SESSIONS, _SESSIONS)
+    points = Points.of(_SESSIONS.lengths, _WEIGHTS, Standing.among(table.columns([0]).distances()))
+    price_counts(table.counts, points, _SESSIONS.lengths, Measure(), np.zeros((2, len(_SESSIONS))))
+
+
+def _swap() -> None:
+    find_medoids(Measure().table(_SESSIONS, _SESSIONS), _WEIGHTS, 2)
+
+
+WARM_UPS = (_align, _price, _swap)
