@@ -13,6 +13,7 @@ from dask_seqclust.files.text import is_wide, split_lines
 
 CHUNK_BYTES = 8 * 2**20
 BATCH_ROWS = 200_000  # a chunk of a frame
+ROW_BYTES = 100
 MAX_LINE_BYTES = 2**20
 
 
@@ -47,7 +48,7 @@ class Cutting:
 def stream_chunks(source: Source, cutting: Cutting) -> Iterator[Chunk]:
     """All of a source, in turn. UTF-16 and UTF-32 come as UTF-8."""
     offset, rest, heading = 0, b"", b""
-    for fresh in _pieces(source, cutting.encoding):
+    for fresh in pieces(source, cutting.encoding):
         data = rest + fresh
         cut = _last_break(data, cutting.quoted) if len(data) >= CHUNK_BYTES else 0
         data, rest = data[:cut], data[cut:]
@@ -80,7 +81,8 @@ def range_chunks(source: Source, cutting: Cutting, start: int, stop: int) -> Ite
         yield Chunk(data, start - before + skipped, len(data))
 
 
-def _pieces(source: Source, encoding: str | None) -> Iterator[bytes]:
+def pieces(source: Source, encoding: str | None) -> Iterator[bytes]:
+    """All of a source, cut anywhere. UTF-16 and UTF-32 come as UTF-8."""
     with source.open() as stream:
         if is_wide(encoding):
             text = io.TextIOWrapper(stream, encoding, "replace")

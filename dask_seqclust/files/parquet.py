@@ -44,6 +44,15 @@ def batches(
             yield pl.DataFrame(batch)
 
 
+def span_chunks(
+    source: Source, names: Sequence[str] | None, span: Span | None = None
+) -> Iterator[chunks.Chunk]:
+    start = span.first_row if span else 0
+    for batch in batches(source, names, span):
+        yield chunks.Chunk(batch, start, chunks.ROW_BYTES * len(batch))
+        start += len(batch)
+
+
 @contextmanager
 def _opened(source: Source) -> Iterator[Any]:
     import pyarrow.parquet

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 from dask.delayed import Delayed
 
 from dask_seqclust.errors import JobError
-from dask_seqclust.files import chunks
+from dask_seqclust.files import chunks, parquet
 from dask_seqclust.files.chunks import Chunk, Cutting
 from dask_seqclust.files.sources import Source
 from dask_seqclust.runtime import progress
@@ -58,6 +58,17 @@ def text_portions(
         ]
     load = partial(chunks.stream_chunks, source, cutting)
     return [Portion(function, load, size * (10 if source.packed else 1), not source.remote)]
+
+
+def parquet_portions(
+    function: Callable[[Chunk], Any], source: Source, columns: Sequence[str] | None
+) -> list[Portion]:
+    """Workers that can reach a file read its row groups side by side."""
+    load = partial(parquet.span_chunks, source, columns)
+    spans = parquet.spans(source) if source.seekable else []
+    if len(spans) > 1 and workers_reach(source):
+        return [Portion(function, partial(load, at), chunks.ROW_BYTES * at.rows) for at in spans]
+    return [Portion(function, load, 5 * (source.size or 0), not source.remote)]
 
 
 def workers_reach(source: Source) -> bool:

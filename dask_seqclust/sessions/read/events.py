@@ -3,7 +3,7 @@
 import io
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import polars as pl
@@ -12,20 +12,20 @@ from dask_seqclust.files.chunks import Chunk
 from dask_seqclust.files.tables import DAMAGED, LINE
 from dask_seqclust.sessions.read.account import NO_REQUEST, Ledger
 from dask_seqclust.sessions.read.distinct import per_distinct
-from dask_seqclust.sessions.read.fields import addresses
+from dask_seqclust.sessions.read.fields import identity, ordering, origins
 from dask_seqclust.sessions.read.fields.bots import are_bots
-from dask_seqclust.sessions.read.fields.times import CLOCK, outside_period, parse_times
-from dask_seqclust.sessions.read.layout import KEPT, Layout
+from dask_seqclust.sessions.read.fields.roles import PAGE_VIEW
+from dask_seqclust.sessions.read.fields.times import outside_period, parse_times
+from dask_seqclust.sessions.read.layout import KEPT, SKIPPED, Layout
 from dask_seqclust.sessions.read.options import Learned, Options
 from dask_seqclust.sessions.read.pages import routing, urls
 
-PAGE_VIEW = (
-    r"(?i)^(\[amplitude\] |\$mp_web_|\$)?"
-    r"((page|screen)[ _-]?view(ed)?|view(ed)?[ _-](page|screen)|loaded a page|page)$"
-)
-_OPTIONAL = ("visitor", "session", "event_id", "host", "query", "fragment", "method", "agent")
-_NO_VALUE = ["", "-", "\\N", "(not set)"]
-_POSITION_BITS = 42  # an input's own bytes or rows; the bits above count the inputs
+POSITION_BITS = 42  # an input's own bytes or rows; the bits above count the inputs
+OTHER_EVENT = "other event"
+_PLACE = ("who", "session", "time", "step", "at")
+_OPTIONAL = (
+    "visitor", "user", "session", "event_id", "step", "host", "query", "fragment", "method", "agent",
+)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,7 @@ class Sightings:
     parameters: pl.DataFrame
     date_orders: Counter[str]
     page_views: int
+    logins: pl.DataFrame
 
 
 @dataclass(frozen=True)
@@ -63,45 +64,95 @@ def read_events(
     """The events in a chunk of the input with this `number`."""
     rows, ledger = layout.rows(chunk)
     rows = ledger.reject(rows, "it does not fit the format", pl.col(DAMAGED))
-    rows = rows.with_columns(pl.lit(None, pl.String).alias(r) for r in _OPTIONAL if r not in rows)
-    if "event" in layout.roles:
-        view = pl.col("event").str.contains(PAGE_VIEW)
-        page_views = rows.filter(view & pl.col("page").is_not_null()).height
-        rows = _chosen_events(rows, layout, options, bool(assumed.page_views_only), ledger)
-    else:
-        page_views = 0
+    rows = rows.with_columns(
+        *(pl.lit(None, pl.String).alias(role) for role in _OPTIONAL if role not in rows),
+        at=pl.col(LINE).cast(pl.Int64) + ((number << POSITION_BITS) + chunk.offset),
+    )
+    logins = identity.logins(rows)
+    if layout.skipped:
+        rows = ledger.drop(rows, "no visitor's doing", pl.col(SKIPPED))
+    page_views = count_page_views(rows, layout)
+    others = None
+    if layout.roles.keys() & {"event", "kind"}:
+        rows, others = _chosen_events(rows, layout, options, bool(assumed.page_views_only), ledger)
     rows = _pages(rows, layout, options, ledger)
-    if not options.keep_bots and "agent" in layout.roles:
-        rows = ledger.drop(rows, "bot", pl.lit(per_distinct(rows["agent"], are_bots)["bot"]))
-    rows = _with_visitors(rows, layout, options)
-    rows = ledger.drop(rows, "no visitor", pl.col("who").is_null() & pl.col("session").is_null())
-    rows, date_orders = _timed(rows, layout, options, assumed, ledger)
-    step = pl.col("step").cast(pl.Int64, strict=False) if "step" in layout.roles else None
+    rows, date_orders = _placed(rows, layout, options, assumed, ledger)
     events = rows.select(
-        "who", "visitor", "session", "event_id", "time", "site", "path", "query", "fragment",
-        *(KEPT + name for name in layout.kept),
-        step=pl.lit(None, pl.Int64) if step is None else step,
-        at=pl.col(LINE).cast(pl.Int64) + ((number << _POSITION_BITS) + chunk.offset),
+        *_PLACE, "visitor", "event_id", "site", "path", "query", "fragment",
+        *(KEPT + name for name in layout.kept), *_derived(rows, layout),
     )  # fmt: skip
     sites = events["site"].drop_nulls().unique().to_list()
     parameters = routing.count_parameters(events)
-    return Events(pack(events), Sightings(ledger, sites, parameters, date_orders, page_views))
+    if others is not None and len(others):  # they are in the account already
+        unheeded = replace(ledger, dropped=Counter(), unreadable=[])
+        others, _ = _placed(others, layout, options, assumed, unheeded)
+        others = others.select(*_PLACE, pl.col("event").alias(OTHER_EVENT)).drop_nulls(OTHER_EVENT)
+        events = pl.concat([events, others], how="diagonal")
+    findings = Sightings(ledger, sites, parameters, date_orders, page_views, logins)
+    return Events(pack(events), findings)
+
+
+def count_page_views(rows: pl.DataFrame, layout: Layout) -> int:
+    if "page" not in rows or not layout.roles.keys() & {"event", "kind"}:
+        return 0
+    return rows.filter(_is_view(layout) & pl.col("page").is_not_null()).height
+
+
+def _is_view(layout: Layout) -> pl.Expr:
+    if "kind" not in layout.roles:
+        return pl.col("event").str.contains(PAGE_VIEW)
+    view = layout.vendor and layout.vendor.view
+    return pl.col("kind").str.contains(f"^({view})$" if view else PAGE_VIEW)
 
 
 def _chosen_events(
     rows: pl.DataFrame, layout: Layout, options: Options, views_only: bool, ledger: Ledger
-) -> pl.DataFrame:
-    """A page view is known by its page. An analytics export's other events go by their names."""
-    event, page = pl.col("event"), pl.col("page")
-    view = event.str.contains(PAGE_VIEW).fill_null(True)
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The events that count, and the others that are no page views.
+
+    A page view is known by its page. An analytics export's other events go by their names.
+    """
+    event, page, view = pl.col("event"), pl.col("page"), pl.col("view")
+    names = [role for role in ("event", "kind") if role in layout.roles]
+    rows = rows.with_columns(view=_is_view(layout).fill_null(True), event=pl.coalesce(names))
+    counts = view if views_only and not options.events else pl.lit(True)
     if options.events and "all" not in options.events:
-        rows = ledger.drop(rows, "other event", ~event.is_in(options.events).fill_null(False))
-    elif views_only and not options.events:
-        return ledger.drop(rows, "other event", ~view)
-    if options.page_column:
-        return rows
-    by_name = ~view if layout.vendor or views_only else pl.lit(False)
-    return rows.with_columns(page=pl.when(by_name | page.is_null()).then(event).otherwise(page))
+        with_views = "kind" in names and pl.Series(options.events).str.contains(PAGE_VIEW).any()
+        counts = event.is_in(options.events).fill_null(False) | (view & with_views)
+    rows = rows.with_columns(counts=counts)
+    others = rows.filter(~pl.col("counts") & ~view)
+    rows = ledger.drop(rows, OTHER_EVENT, ~pl.col("counts"))
+    if options.page_column or (views_only and not options.events):
+        return rows, others
+    by_name = ~view if (layout.vendor and layout.vendor.roles) or views_only else pl.lit(False)
+    named = pl.when(by_name | page.is_null()).then(event).otherwise(page)
+    return rows.with_columns(page=named), others
+
+
+def _placed(
+    rows: pl.DataFrame, layout: Layout, options: Options, assumed: Learned, ledger: Ledger
+) -> tuple[pl.DataFrame, Counter[str]]:
+    """The rows of people, each with who it is and when."""
+    if not options.keep_bots and "agent" in layout.roles:
+        rows = ledger.drop(rows, "bot", pl.lit(per_distinct(rows["agent"], are_bots)["bot"]))
+    # `who` is a hash of the visitor. An address goes no further, unless it is asked for.
+    visitor = identity.by_address(rows) if layout.by_address else pl.coalesce("visitor", "user")
+    rows, visitor = rows.with_columns(visitor=visitor), pl.col("visitor")
+    hidden = layout.by_address and not options.keep_visitors
+    rows = rows.with_columns(
+        who=pl.when(visitor.is_not_null()).then(visitor.hash()),
+        visitor=pl.lit(None, pl.String) if hidden else visitor,
+    )
+    rows = ledger.drop(rows, "no visitor", pl.col("who").is_null() & pl.col("session").is_null())
+    return _timed(rows, layout, options, assumed, ledger)
+
+
+def _derived(rows: pl.DataFrame, layout: Layout) -> list[pl.Series]:
+    derive = {"device": origins.devices, "source": origins.referring_hosts}
+    return [
+        per_distinct(rows[origins.ROLE_BEHIND[name]], derive[name])[name].alias(KEPT + name)
+        for name in layout.derived
+    ]
 
 
 def _pages(rows: pl.DataFrame, layout: Layout, options: Options, ledger: Ledger) -> pl.DataFrame:
@@ -121,7 +172,7 @@ def _pages(rows: pl.DataFrame, layout: Layout, options: Options, ledger: Ledger)
         rows = ledger.drop(rows, "method", ~method.is_in(methods))
     if "status" in layout.roles:
         rows = ledger.drop(rows, "status", ~_succeeded(pl.col("status"), method, options))
-    if not (options.keep_assets or "event" in layout.roles):
+    if not (options.keep_assets or "event" in rows):
         rows = ledger.drop(rows, "asset", pl.col("asset"))
     host = rows.select(pl.coalesce("authority", "host")).to_series()
     site = per_distinct(host, lambda hosts: pl.select(site=urls.site_name(pl.lit(hosts))))
@@ -147,48 +198,21 @@ def _succeeded(status: pl.Expr, method: pl.Expr, options: Options) -> pl.Expr:
     return status.str.contains(f"^({'|'.join(codes)})")
 
 
-def _with_visitors(rows: pl.DataFrame, layout: Layout, options: Options) -> pl.DataFrame:
-    """`who` is a hash of the visitor. An address goes no further, unless it is asked for."""
-
-    def given(role: str, *placeholders: str) -> pl.Expr:
-        return pl.when(~pl.col(role).is_in([*_NO_VALUE, *placeholders])).then(pl.col(role))
-
-    visitor = given("visitor")
-    if layout.by_address:
-        found = [
-            per_distinct(rows[role], addresses.client_addresses)["address"]
-            for role in ("forwarded", "client")
-            if role in layout.roles
-        ]
-        address = pl.coalesce(found)
-        visitor = pl.coalesce(pl.format("{} {}", address, given("agent")), address)
-    rows = rows.with_columns(visitor=visitor, session=given("session", "-1"))  # Amplitude's "none"
-    visitor = pl.col("visitor")
-    hidden = layout.by_address and not options.keep_visitors
-    return rows.with_columns(
-        who=pl.when(visitor.is_not_null()).then(visitor.hash()),
-        visitor=pl.lit(None, pl.String) if hidden else visitor,
-    )
-
-
 def _timed(
     rows: pl.DataFrame, layout: Layout, options: Options, assumed: Learned, ledger: Ledger
 ) -> tuple[pl.DataFrame, Counter[str]]:
-    if "time" not in layout.roles:
+    if not layout.timed:
         rows = ledger.drop(rows, "no session", pl.col("session").is_null())
         return rows.with_columns(time=pl.lit(None, pl.Int64)), Counter()
-    text = pl.col("time")
-    if "date" in layout.roles:
-        day = pl.col("date").str.replace(r"[ T]00:00(:00(\.0+)?)?$", "")
-        clock = text.str.extract(CLOCK)
-        text = pl.when(clock.is_null()).then(text).otherwise(pl.format("{} {}", day, clock))
     parse = partial(
         parse_times,
         day_first=assumed.date_order == "day-first",
         timezone=layout.timezone or options.timezone,
         serial_days=layout.serial_days,
     )
-    rows = rows.with_columns(per_distinct(rows.select(text).to_series(), parse))
+    text = rows.select(ordering.time_text(layout.roles)).to_series()
+    rows = rows.with_columns(per_distinct(text, parse))
+    rows = rows.with_columns(pl.col("time") + ordering.time_offset(layout.roles))
     orders = Counter(dict(rows["order"].drop_nulls().value_counts().rows()))
     rows = ledger.reject(rows, "its time is missing or not understood", pl.col("time").is_null())
     return ledger.drop(rows, "outside the period", outside_period(pl.col("time"), options)), orders

@@ -8,17 +8,23 @@ import polars as pl
 
 from dask_seqclust.sessions.collection import Sessions
 from dask_seqclust.sessions.read.batches import SessionBatch
+from dask_seqclust.sessions.read.fields.origins import sources
 from dask_seqclust.sessions.read.fields.periods import spelled_alike
 from dask_seqclust.sessions.read.graph import Reading
 from dask_seqclust.sessions.read.layout import KEPT, Layout
 from dask_seqclust.sessions.read.options import Learned, Options, to_rules
 from dask_seqclust.sessions.read.pages import grouping
 from dask_seqclust.sessions.read.pages.naming import reasons_to_set_aside, renamed
+from dask_seqclust.sessions.read.sessionize import ONWARD
 
 
 def finish(reading: Reading, layouts: Sequence[Layout], options: Options) -> Sessions:
     batch = reading.batch
-    table = _table(batch.table, len(batch.rows), layouts, options)
+    found = batch.table
+    if any("source" in layout.derived for layout in layouts):
+        sites = reading.learned.sites or []
+        found = found.with_columns(sources(found[KEPT + "source"], found[ONWARD], sites))
+    table = _table(found, len(batch.rows), layouts, options)
     if layouts[0].states:
         batch = replace(batch, names=spelled_alike(batch.names))
     sessions = replace(batch.sessions(), facts=table, periods=_periods(batch, layouts[0]))
@@ -89,7 +95,7 @@ def _table(
         columns["duration"] = known["duration"]
     if "events" in known and known["events"].list.len().sum():
         columns["events"] = known["events"].fill_null([])
-    kept = (name for layout in layouts for name in layout.kept)
+    kept = (name for layout in layouts for name in (*layout.kept, *layout.derived))
     return pl.DataFrame(columns | {name: found[KEPT + name] for name in kept})
 
 

@@ -16,6 +16,7 @@ from dask_seqclust.sessions.read import sessionize
 from dask_seqclust.sessions.read.account import Ledger, settle
 from dask_seqclust.sessions.read.batches import SessionBatch, join_batches
 from dask_seqclust.sessions.read.events import Events, Sightings, read_events
+from dask_seqclust.sessions.read.fields import identity
 from dask_seqclust.sessions.read.inputs import Input, start_reading
 from dask_seqclust.sessions.read.options import Learned, Options
 from dask_seqclust.sessions.read.pages import routing
@@ -131,19 +132,21 @@ def _sessions(
         learned = replace(learned, sites=sites, routes=routes)
     routed = Learned(learned.sites, learned.routes)
     naming = partial(routing.name_pages, options=options, learned=routed, sites=len(sites))
+    links = identity.links([found.logins for found in findings])
     count = min(ceil(events / sessionize.PART_EVENTS), _MOST_PARTS)
     deal, pick, cut = map(TaskGroup, ("deal-events", "pick-events", "make-sessions"))
     dealers = min(count, max(thread_count(), count // _PARTS_PER_DEALER))
     step = ceil(len(parsed) / dealers)
     dealt = [
-        deal.call(sessionize.deal, parsed[at : at + step], naming, count)
+        deal.call(sessionize.deal, parsed[at : at + step], naming, links, count)
         for at in range(0, len(parsed), step)
     ]
     by_address = all(entry.layout.by_address for entry in inputs)
     parts = [[pick.call(getitem, hand, number) for hand in dealt] for number in range(count)]
     tasks = [cut.call(sessionize.make_sessions, part, options.gap, by_address) for part in parts]
     results = [result for result in gather(tasks, "Making sessions") if result]
-    ledgers[-1].dropped["duplicate"] += sum(duplicates for _, duplicates in results)
+    for _, duplicates in results:
+        ledgers[-1].dropped += duplicates
     batch = join_batches([batch for batch, _ in results]).sorted_by("start", "at")
     return Reading(batch, _settled(ledgers, inputs), learned)
 

@@ -13,17 +13,18 @@ from dask.delayed import Delayed
 from dask_seqclust.errors import InputError
 from dask_seqclust.files import chunks, parquet, tables, text
 from dask_seqclust.files.chunks import Chunk
+from dask_seqclust.files.columns import matching
 from dask_seqclust.files.sources import Source, find_sources
 from dask_seqclust.runtime import feed
 from dask_seqclust.runtime.tasks import TaskGroup, keep
 from dask_seqclust.sessions.read.fields import columns
+from dask_seqclust.sessions.read.fields.origins import ROLE_BEHIND
 from dask_seqclust.sessions.read.formats import RECOGNISERS
 from dask_seqclust.sessions.read.formats.opening import SAMPLE_ROWS, Opening, UnknownFormatError
 from dask_seqclust.sessions.read.layout import Layout
 from dask_seqclust.sessions.read.options import Options
 
 _PARTITION_ROWS = 2**28  # stands in for the unknown length of a Dask frame's partition
-_ROW_BYTES = 100
 _HEAD_BYTES = 2**18
 _LONG_HEAD_BYTES = 2**23  # for a log that opens with a flood of messages
 Reader = Callable[[Chunk], Any]
@@ -117,13 +118,17 @@ def _sniff(source: Source, options: Options) -> Input:
 
 def _layout(opening: Opening) -> Layout:
     found = next(layout for recognise in RECOGNISERS if (layout := recognise(opening)))
+    roles, name, wanted = dict(found.roles), found.name, opening.options.keep_columns
     if found.states:
-        ids = {*found.roles.get("session", ()), *found.roles.get("visitor", ())}
+        ids = {*roles.get("session", ()), *roles.get("visitor", ())}
         used = {*found.columns} - (ids - {"session", "visitor"})
-        kept = columns.covariates(found.fields, used, found.name, opening.options)
-    else:
-        kept = columns.kept_columns(found.fields, found.roles, found.name, opening.options)
-    return replace(found, kept=kept)
+        return replace(found, kept=columns.covariates(found.fields, used, name, opening.options))
+    absent = (asked for asked in wanted if not matching([asked], found.fields))
+    derived = tuple(asked for asked in absent if ROLE_BEHIND.get(asked) in roles)
+    kept = columns.kept_columns(found.fields, roles, name, [w for w in wanted if w not in derived])
+    if "source" not in derived:  # referrers are long, and slow to read
+        roles.pop("referrer", None)
+    return replace(found, roles=roles, kept=kept, derived=derived)
 
 
 def _as_records(items: Sequence[Any]) -> list[dict[str, Any]]:
@@ -160,7 +165,7 @@ def _portions(entry: Input, reader: Reader) -> list[feed.Portion]:
     if source is None:
         return [feed.Portion(reader, partial(_frame_chunks, entry), on_client=True)]
     if layout.shape is None:
-        return _parquet_portions(reader, source, layout.columns)
+        return feed.parquet_portions(reader, source, layout.columns)
     return feed.text_portions(reader, source, layout.cutting)
 
 
@@ -168,25 +173,7 @@ def _frame_chunks(entry: Input) -> Iterator[Chunk]:
     rows = tables.frame_rows(entry.frame, entry.layout.columns)
     for start in range(0, len(rows), chunks.BATCH_ROWS):
         part = rows.slice(start, chunks.BATCH_ROWS).with_columns(pl.col(tables.LINE) - start)
-        yield Chunk(part, start, _ROW_BYTES * len(part))
-
-
-def _parquet_portions(reader: Reader, source: Source, names: Sequence[str]) -> list[feed.Portion]:
-    """Workers that can reach a file read its row groups side by side."""
-    load = partial(_parquet_chunks, source, names)
-    spans = parquet.spans(source) if source.seekable else []
-    if len(spans) > 1 and feed.workers_reach(source):
-        return [feed.Portion(reader, partial(load, span), _ROW_BYTES * span.rows) for span in spans]
-    return [feed.Portion(reader, load, 5 * (source.size or 0), not source.remote)]
-
-
-def _parquet_chunks(
-    source: Source, names: Sequence[str], span: parquet.Span | None = None
-) -> Iterator[Chunk]:
-    start = span.first_row if span else 0
-    for batch in parquet.batches(source, names, span):
-        yield Chunk(batch, start, _ROW_BYTES * len(batch))
-        start += len(batch)
+        yield Chunk(part, start, chunks.ROW_BYTES * len(part))
 
 
 def _read_partition(reader: Reader, number: int, frame: Any) -> list[Any]:

@@ -10,10 +10,13 @@ from dask_seqclust.files.chunks import Chunk, Cutting
 from dask_seqclust.files.tables import FILLER, LINE, frame_rows
 from dask_seqclust.sessions.read.account import NO_REQUEST, Ledger
 from dask_seqclust.sessions.read.batches import SessionBatch, join_batches
-from dask_seqclust.sessions.read.fields.column_names import Vendor
+from dask_seqclust.sessions.read.fields.identity import somebody
+from dask_seqclust.sessions.read.fields.ordering import step_key
+from dask_seqclust.sessions.read.fields.vendors import Vendor
 from dask_seqclust.sessions.read.options import Options
 
 KEPT = "kept:"  # before the names of the columns that the user asked for, to keep them apart
+SKIPPED = "\0skipped"
 
 
 class Shape(Protocol):
@@ -31,6 +34,8 @@ class Layout:
     cutting: Cutting = field(default_factory=Cutting)
     fields: Sequence[str] = ()  # all that the input has
     kept: Mapping[str, str] = field(default_factory=dict)  # as asked for -> as in the input
+    derived: tuple[str, ...] = ()  # asked for, and to be worked out from a role
+    skipped: Mapping[str, str] = field(default_factory=dict)  # column -> what marks no visit
     ready: Callable[["Layout", Options, Chunk], tuple[Any, Ledger]] | None = None
     join: Callable[[Sequence[Any]], SessionBatch] = join_batches  # of what `ready` gives
     steps: tuple[str, ...] = ()  # the columns of a session's pages, in turn
@@ -46,7 +51,8 @@ class Layout:
     @property
     def by_address(self) -> bool:
         """Whether a visitor is an address and an agent, rather than an id of the table's own."""
-        return "visitor" not in self.roles and bool(self.roles.keys() & {"client", "forwarded"})
+        roles = self.roles.keys()
+        return not roles & {"visitor", "user"} and bool(roles & {"client", "forwarded"})
 
     @property
     def served(self) -> bool:
@@ -54,9 +60,13 @@ class Layout:
         return self.by_address or bool(self.roles.keys() & {"status", "method", "request"})
 
     @property
+    def timed(self) -> bool:
+        return bool(self.roles.keys() & {"time", "year", "start"})
+
+    @property
     def columns(self) -> list[str]:
         named = [name for names in self.roles.values() for name in names]
-        return list(dict.fromkeys([*named, *self.steps, *self.kept.values()]))
+        return list(dict.fromkeys([*named, *self.steps, *self.skipped, *self.kept.values()]))
 
     def rows(self, chunk: Chunk) -> tuple[pl.DataFrame, Ledger]:
         """A chunk's rows of data, with a column for each role."""
@@ -70,15 +80,32 @@ class Layout:
             count = len(lines) - bool(heading)
             if heading:
                 rows = rows.slice(1).with_columns(pl.col(LINE) - 1)
-        values = {role: pl.coalesce(rows[n] for n in names) for role, names in self.roles.items()}
-        values |= {KEPT + asked: pl.lit(rows[name]) for asked, name in self.kept.items()}
-        if self.steps:
-            values["steps"] = pl.lit(rows.select(self.steps).to_struct())
         read = set(self.columns)
-        rows = rows.select(*(name for name in rows.columns if name not in read), **values)
+        rows = rows.select(*(name for name in rows.columns if name not in read), **self.values())
         filled = frozenset(role for role in self.roles if rows[role].null_count() < len(rows))
         ledger = Ledger(self.name, chunk.offset, count, len(rows), filled)
         return ledger.drop(rows, NO_REQUEST, pl.col(FILLER)), ledger
+
+    def values(self) -> dict[str, pl.Expr]:
+        """Each role, kept column and mark, from the input's columns."""
+        values = {role: self._value(role) for role in self.roles}
+        values |= {KEPT + asked: pl.col(name) for asked, name in self.kept.items()}
+        if self.steps:
+            values["steps"] = pl.struct(self.steps)
+        if marks := [pl.col(c).str.contains(f"^({mark})$") for c, mark in self.skipped.items()]:
+            values[SKIPPED] = pl.any_horizontal(marks)
+        return values
+
+    def _value(self, role: str) -> pl.Expr:
+        *others, last = columns = [pl.col(name) for name in self.roles[role]]
+        if role == "step":
+            return step_key(columns)
+        if self.ready or role not in ("visitor", "user", "session"):
+            return pl.coalesce(*(column.replace("-", None) for column in others), last)
+        if self.vendor and role in self.vendor.joined:
+            known = pl.any_horizontal(column != "0" for column in columns[:2])
+            return pl.when(known).then(pl.concat_str(columns, separator=":"))
+        return pl.coalesce(map(somebody, columns))
 
     def facts(self, rows: pl.DataFrame) -> pl.DataFrame:
         """The roles and kept columns of some `rows`. Their lines keep the count, if none is."""

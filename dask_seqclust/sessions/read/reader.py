@@ -79,7 +79,7 @@ def read_sessions(
         inputs = find_inputs(source, Options.checked(others | given))
     layouts = [entry.layout for entry in inputs]
     for layout in layouts if chosen.since or chosen.until else []:
-        if not layout.roles.keys() & {"time", "start"}:
+        if not layout.timed:
             raise InputError(f"{layout.name}: has no times, so --since and --until cannot apply")
     read = graph.read_ready if layouts[0].ready else graph.read_logs
     return finish(surviving(partial(read, inputs, chosen, learned)), layouts, chosen)

@@ -77,8 +77,8 @@ def test_a_bad_option_is_named(read, options):
 def test_sessions_agree_with_a_plain_loop_across_files_and_parts(tmp_path, monkeypatch):
     draw = random.Random(0)
     hits = [
-        (draw.randrange(30) * 300, f"10.0.0.{draw.randrange(20)}", draw.choice("AB"), f"/{n % 7}")
-        for n in range(400)
+        (draw.randrange(30) * 300, f"10.0.0.{draw.randrange(20)}", draw.choice("AB"), page)
+        for page in (f"/{n % 4}-{n // 100}" for n in range(400))
     ]
     expected, last = [], {}
     for second, address, agent, page in sorted(hits, key=lambda request: request[0]):

@@ -16,7 +16,7 @@ from dask_seqclust.sessions.read.layout import Layout
 _QUOTED = r'(?:[^"\\]|\\.)*'
 _TIME = r"\[(?<time>[0-9][^\]]{9,40})\]"
 _REQUEST = rf'"(?<request>{_QUOTED})" (?<status>[0-9]{{3}}|-) '
-_AGENT = rf'"{_QUOTED}" "(?<agent>{_QUOTED})"'
+_AGENT = rf'"(?<referrer>{_QUOTED})" "(?<agent>{_QUOTED})"'
 _LOOKS_LIKE_REQUEST = (
     r'\b(GET|POST|HEAD|PUT) +"?(/|http)| HTTP/[0-9]|\[[0-9]{1,2}/[A-Za-z]{3}/'
     rf"|^{addresses.ADDRESS}( |$)"
@@ -41,6 +41,8 @@ class LogFormat:
         for pattern in self.patterns:
             if parts and left.is_empty():
                 break
+            if names is not None and "referrer" not in names:
+                pattern = pattern.replace("(?<referrer>", "(?:")
             found = left.with_columns(fields=pl.col("text").str.extract_groups(pattern))
             found = found.unnest("fields")
             matched = found["time"].is_not_null()
@@ -69,7 +71,7 @@ FORMATS = (
             rf"^(?<before>[^\[]*){_TIME} {_REQUEST}[^ ]+ {_AGENT}(?<after>.*)$",
             rf"^(?<before>[^\[]*){_TIME} {_REQUEST}[^ ]+$",
             rf'^(?<before>.*?){_TIME} +(?:[^ "]+ +)*"(?<request>.*?)" +(?<status>[0-9]{{3}}|-)'
-            rf'(?: +[^ "]+)*(?: +"(?:{_QUOTED}|.*?)" +"(?<agent>{_QUOTED}|.*?)")?'
+            rf'(?: +[^ "]+)*(?: +"(?<referrer>{_QUOTED}|.*?)" +"(?<agent>{_QUOTED}|.*?)")?'
             rf'(?<after>(?: [^"]*|"{_QUOTED}")*)$',
         ),
     ),
@@ -101,6 +103,7 @@ _FIELDS = {
     "method": "m request_method",
     "status": "s status",
     "agent": "{user-agent}i http_user_agent",
+    "referrer": "{referer}i http_referer",
     "host": "v V {host}i host http_host server_name",
 }
 _ROLE_OF = {name: role for role, names in _FIELDS.items() for name in names.split()}

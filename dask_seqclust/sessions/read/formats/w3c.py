@@ -14,7 +14,7 @@ from dask_seqclust.sessions.read.layout import Layout
 
 HEADING = "#Fields:"
 _WHEN_AND_WHO = ("date", "time", "client", "forwarded", "agent")
-ROLES = (*_WHEN_AND_WHO, "host", "page", "query", "method", "status")
+ROLES = (*_WHEN_AND_WHO, "host", "page", "query", "method", "status", "referrer")
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from dask_seqclust.sessions.collection import Sessions
-from dask_seqclust.sessions.ragged import Ragged
+from dask_seqclust.sessions.ragged import Indices, Ragged
 from dask_seqclust.sessions.read.options import MAX_SESSION_PAGES, Options, from_rules
 from dask_seqclust.sessions.read.pages import grouping, routing, urls
 
@@ -40,16 +40,31 @@ def apply_rules(sessions: Sessions, rules: Mapping[str, Any]) -> Sessions:
 
 def renamed(sessions: Sessions, names: Sequence[str], options: Options) -> Sessions:
     """The sessions with new names for their pages, and repeats collapsed if that is asked for."""
-    ruled = sessions
+    ruled, facts = sessions, sessions.facts
     if tuple(names) != sessions.pages:
         ruled = Sessions.from_codes(names, sessions.distinct, sessions.rows)
     if options.collapse_repeats:
         codes, offsets = ruled.distinct.codes, ruled.distinct.offsets
         stays = np.diff(codes, prepend=-1) != 0
         stays[offsets[offsets < len(codes)]] = True
-        collapsed = Ragged(codes[stays], np.concatenate([[0], np.cumsum(stays)])[offsets])
+        before = np.concatenate([[0], np.cumsum(stays)])
+        if facts is not None and "events" in facts:
+            facts = facts.with_columns(_recounted(facts["events"], offsets[ruled.rows], before))
+        collapsed = Ragged(codes[stays], before[offsets])
         ruled = Sessions.from_codes(ruled.pages, collapsed, ruled.rows)
-    return replace(sessions, pages=ruled.pages, distinct=ruled.distinct, rows=ruled.rows)
+    return replace(
+        sessions, pages=ruled.pages, distinct=ruled.distinct, rows=ruled.rows, facts=facts
+    )
+
+
+def _recounted(events: pl.Series, starts: Indices, before: Indices) -> pl.Series:
+    """The other events, `after` those pages that stay. `before` counts them up to each place."""
+    rows = pl.DataFrame({"start": starts, "event": events}).with_row_index("row")
+    flat = rows.explode("event").drop_nulls("event").unnest("event")
+    start = flat["start"].to_numpy()
+    flat = flat.with_columns(after=before[start + flat["after"].to_numpy()] - before[start])
+    lists = flat.group_by("row").agg(events=pl.struct("name", "after"))
+    return rows.join(lists, on="row", how="left", maintain_order="left")["events"].fill_null([])
 
 
 def reasons_to_set_aside(sessions: Sessions, options: Options) -> pl.Series:
