@@ -70,14 +70,11 @@ def range_chunks(source: Source, cutting: Cutting, start: int, stop: int) -> Ite
         stream.seek(start - before)
         data = stream.read(stop - start + before)
         skipped = (data.find(b"\n") + 1 or len(data)) if start else 0
-        data, last = data[skipped:], b""
-        while data and not data.endswith(b"\n") and len(last) <= cutting.max_line:
-            text, newline, _ = stream.read(2**16).partition(b"\n")
-            last += text + newline
-            if newline or not text:
-                break
+        data = data[skipped:]
+        if data and not data.endswith(b"\n"):
+            data += stream.readline(cutting.max_line + 1)
     if data:
-        data = _check_lines(data + last, source, cutting)
+        data = _check_lines(data, source, cutting)
         yield Chunk(data, start - before + skipped, len(data))
 
 

@@ -89,6 +89,18 @@ class Sessions(Sequence[list[str]]):
         """The pages of a distinct session."""
         return [self.pages[code] for code in self.distinct[row].tolist()]
 
+    def page_lists(self) -> "pl.Series":
+        """The pages of each session, as a column of lists."""
+        import polars as pl
+
+        pages = pl.Series(self.pages, dtype=pl.String).gather(self.distinct.codes)
+        journey = np.repeat(np.arange(len(self.distinct)), self.distinct.lengths)
+        lists = pl.DataFrame({"journey": journey, "pages": pages}).set_sorted("journey")
+        lists = lists.group_by("journey", maintain_order=True).agg("pages")
+        # An empty session is the shortest, so it comes first.
+        empty = pl.Series("pages", [[]] * (len(self.distinct) - len(lists)), pl.List(pl.String))
+        return empty.append(lists["pages"]).gather(self.rows)
+
     def select(self, which: NDArray[Any]) -> "Sessions":
         """The sessions at the given positions, or where the given mask is true."""
         positions = np.arange(len(self))[which]

@@ -57,6 +57,10 @@ _OPTIONS: dict[str, tuple[str, dict[str, Any]]] = {
     ),
     "collapse_repeats": ("Count a page that repeats at once as one view.", _FLAG),
     "min_length": ("Set aside sessions with fewer pages.", _COUNT),
+    "where": (
+        "Only sessions with COLUMN=VALUE, page=PAGE or entry=PAGE. May be repeated.",
+        {"multiple": True, "metavar": "CONDITION"},
+    ),
 }
 
 
@@ -70,9 +74,12 @@ def reading_options(command: Callable[..., None]) -> Callable[..., None]:
     def with_reading(*, inputs: tuple[str, ...], **options: Any) -> None:
         from dask_seqclust.files.sources import find_sources
         from dask_seqclust.sessions.read.options import Options
+        from dask_seqclust.sessions.read.selection import columns_of
 
-        reading = {name: value for name in _OPTIONS if (value := options.pop(name)) is not None}
+        given = {name: options.pop(name) for name in _OPTIONS}
+        reading = {name: value for name, value in given.items() if value not in (None, ())}
         Options.checked(reading)
+        columns_of(given["where"])
         command(inputs=find_sources(inputs), reading=reading, **options)
 
     decorated: Callable[..., None] = with_reading

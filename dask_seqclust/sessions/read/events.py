@@ -23,9 +23,8 @@ from dask_seqclust.sessions.read.pages import routing, urls
 POSITION_BITS = 42  # an input's own bytes or rows; the bits above count the inputs
 OTHER_EVENT = "other event"
 _PLACE = ("who", "session", "time", "step", "at")
-_OPTIONAL = (
-    "visitor", "user", "session", "event_id", "step", "host", "query", "fragment", "method", "agent",
-)  # fmt: skip
+_OF_URLS = ("host", "query", "fragment", "method")
+_OPTIONAL = ("visitor", "user", "session", "event_id", "step", "agent", *_OF_URLS)
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,13 @@
 """`read_sessions`: from any input to `Sessions`."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 from functools import partial
 from os import PathLike
 from typing import Any
 
 from dask_seqclust.errors import InputError
+from dask_seqclust.runtime import progress
 from dask_seqclust.runtime.feed import surviving
 from dask_seqclust.sessions.collection import Sessions
 from dask_seqclust.sessions.read import graph
@@ -14,8 +15,10 @@ from dask_seqclust.sessions.read.fields.columns import MissingColumnError
 from dask_seqclust.sessions.read.finishing import finish
 from dask_seqclust.sessions.read.inputs import find_inputs
 from dask_seqclust.sessions.read.options import COLUMN_OPTIONS, Options, from_rules
+from dask_seqclust.sessions.read.selection import columns_of, select_where
 
 
+@progress.job("Reading sessions")
 def read_sessions(
     source: Any,
     *,
@@ -47,6 +50,7 @@ def read_sessions(
     collapse_repeats: bool | None = None,
     min_length: int | None = None,
     keep_columns: Iterable[str] | None = None,
+    where: str | Sequence[str] = (),
 ) -> Sessions:
     """Read access logs, event tables or ready sequences into sessions.
 
@@ -57,7 +61,9 @@ def read_sessions(
     rules
         The `rules` of earlier sessions, to read this input the same way. Options override them.
     keep_columns
-        Input columns to add to the result's `table`.
+        Input columns to add to the result's `table`. A log also has "device" and "source".
+    where
+        Conditions that each session must meet: "device=mobile", "page=/cart", "entry=/".
     format, log_format, ..., min_length
         The options of `sessions read`. None takes the value in `rules`, or else the default.
 
@@ -67,6 +73,7 @@ def read_sessions(
         In order of their start, or else of the input. Its `reading` accounts for every line.
     """
     given = {name: value for name, value in locals().items() if value is not None}
+    given["keep_columns"] = [*Options.checked(given).keep_columns, *columns_of(where)]
     inherited, learned = from_rules(rules)
     chosen = Options.checked(inherited | given)
     try:
@@ -82,4 +89,5 @@ def read_sessions(
         if not layout.timed:
             raise InputError(f"{layout.name}: has no times, so --since and --until cannot apply")
     read = graph.read_ready if layouts[0].ready else graph.read_logs
-    return finish(surviving(partial(read, inputs, chosen, learned)), layouts, chosen)
+    sessions = finish(surviving(partial(read, inputs, chosen, learned)), layouts, chosen)
+    return select_where(sessions, where)

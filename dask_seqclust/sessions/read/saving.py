@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-import numpy as np
 import polars as pl
 
 from dask_seqclust.files.spreadsheet import write_csv
@@ -14,19 +13,11 @@ _TIME = "%Y-%m-%dT%H:%M:%S%.fZ"
 def save_sessions(sessions: Sessions, path: Path) -> None:
     """Write Parquet, JSON lines or CSV, by the path's suffix. Too short sessions are left out."""
     assert sessions.facts is not None
-    distinct, suffix = sessions.distinct, path.suffix.lower()
-    journeys = pl.DataFrame(
-        {
-            "journey": np.repeat(np.arange(len(distinct), dtype=np.int32), distinct.lengths),
-            "pages": pl.Series(sessions.pages, dtype=pl.String).gather(distinct.codes),
-        }
-    )
-    pages = journeys.set_sorted("journey").group_by("journey", maintain_order=True).agg("pages")
-    pages = pages.select(_as_json("pages")) if suffix == ".csv" else pages
+    suffix = path.suffix.lower()
     unknown = pl.DataFrame(schema={"visitor": pl.String(), "start": pl.Datetime("us", "UTC")})
     unknown = unknown.drop(sessions.facts.columns, strict=False)
     table = pl.concat([sessions.facts, unknown], how="diagonal")
-    table = table.with_columns(pages=pages["pages"].gather(sessions.rows))
+    table = table.with_columns(sessions.page_lists())
     table = table.filter(pl.col("reason").ne_missing("too-short")).drop("reason")
     if sessions.periods:  # once, in the first row
         labels = pl.lit(list(sessions.periods), pl.List(pl.String))

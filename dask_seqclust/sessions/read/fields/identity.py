@@ -13,7 +13,10 @@ from dask_seqclust.sessions.read.fields.column_names import DEVICE_IDS, NAMES
 from dask_seqclust.sessions.read.fields.columns import Roles, nearly_constant, spare_columns
 
 # -1 is Amplitude's "no session", and zeros are what anonymous tracking sends.
-_NOBODY = r"^(?:-1?|\\N|[0-]{8,}|NA|(?i:n/a|nan|null|none|undefined|unknown|anonymous|guest|\(not set\)))$"
+_NOBODY = (
+    r"^(?:-1?|\\N|[0-]{8,}|NA"
+    r"|(?i:n/a|nan|null|none|undefined|unknown|anonymous|guest|\(not set\)))$"
+)
 _LIKE_A_VISITOR = (
     r"(user|visitor|device|cookie|client|customer|person|anon|browser|member|guest|track)"
     r".*(id|key|hash|token)$|cookie$|fingerprint$"

@@ -30,7 +30,7 @@ def chunk_text(chunk: Chunk, name: str, encoding: str | None) -> str:
 def record_chunks(file: Source, encoding: str | None, split: Split) -> Iterator[Chunk]:
     """`split` parts the whole records at the start of some bytes from the rest."""
     offset, rest, enough = 0, b"", chunks.CHUNK_BYTES
-    for fresh in chunks._pieces(file, encoding):
+    for fresh in chunks.pieces(file, encoding):
         rest += fresh
         if len(rest) < enough:
             continue
