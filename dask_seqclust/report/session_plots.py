@@ -1,6 +1,7 @@
 """The plots of the session report, each a function from a result to a Bokeh figure."""
 
 from collections.abc import Sequence
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -144,30 +145,37 @@ def distances_plot(result: Findings) -> figure:
 
 
 def choice_plot(result: Findings) -> figure:
-    """The silhouette, score and mean distance of each k tried, with the chosen one ringed."""
+    """The score of each k tried, with the chosen one ringed, and the figures behind it."""
     if not (result.choice and result.choice.tried):
         raise InputError('no k was tried; this plot needs k="auto" and two distinct sessions')
-    tried, names = result.choice.tried, ("k", "silhouette", "score", "mean_distance")
-    data: PlotData = {name: [getattr(row, name) for row in tried] for name in names}
+    tried = list(map(asdict, result.choice.tried))
+    data: PlotData = {name: [row[name] for row in tried] for name in tried[0]}
+    known = [name for name in data if name not in ("k", "score") and None not in data[name]]
     plot = chart(height=280, x_axis_label="number of clusters")
-    raw = plot.line(
-        "k", "silhouette", color=PALETTE[1], line_dash="dashed", line_width=2, source=data
-    )
-    score = plot.line("k", "score", color=PALETTE[0], line_width=2, source=data)
+    lines = {"score": plot.line("k", "score", color=PALETTE[0], line_width=2, source=data)}
     dots = plot.scatter("k", "score", size=7, color=PALETTE[0], source=data)
-    best = [row for row in tried if row.k == result.choice.k]
+    best = [row for row in tried if row["k"] == result.choice.k]
     ring = plot.scatter(
-        [row.k for row in best], [row.score for row in best], size=17, color=INK, fill_color=None
+        [row["k"] for row in best],
+        [row["score"] for row in best],
+        size=17,
+        color=INK,
+        fill_color=None,
     )
-    plot.y_range.update(renderers=[raw, score])
-    plot.extra_y_ranges = {"distance": Range1d(start=0, end=1.05 * max(data["mean_distance"]) or 1)}
-    falling = plot.line("k", "mean_distance", color=GREY, line_width=2, source=data)
-    falling.y_range_name = "distance"
-    axis = LinearAxis(y_range_name="distance", axis_label="mean distance", axis_line_color=GREY)
-    axis.update(minor_tick_line_color=None, axis_label_text_font_style="normal")
-    plot.add_layout(axis, "right")
-    _hover(plot, dots, k="@k", silhouette="@silhouette{0.000}", score="@score{0.000}")
-    _legend_above(plot, silhouette=raw, score=score, **{"mean distance": falling}, chosen=ring)
+    for name in known[:1]:  # on the score's scale
+        lines[name] = plot.line("k", name, color=PALETTE[1], line_dash="dashed", source=data)
+    plot.y_range.update(renderers=list(lines.values()))
+    for name in known[1:2]:
+        title = name.replace("_", " ")
+        plot.extra_y_ranges = {name: Range1d(start=0, end=1.05 * max(data[name]) or 1)}
+        lines[title] = plot.line(
+            "k", name, color=GREY, line_width=2, y_range_name=name, source=data
+        )
+        axis = LinearAxis(y_range_name=name, axis_label=title, axis_line_color=GREY)
+        axis.update(minor_tick_line_color=None, axis_label_text_font_style="normal")
+        plot.add_layout(axis, "right")
+    _hover(plot, dots, k="@k", **{name: f"@{name}{{0.000}}" for name in ("score", *known)})
+    _legend_above(plot, **lines, chosen=ring)
     plot.xaxis.ticker = BasicTicker(min_interval=1, desired_num_ticks=10)
     return plot
 

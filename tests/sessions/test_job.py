@@ -64,7 +64,7 @@ def test_the_summary_accounts_for_every_session(result):
 
 
 def test_single_page_sessions_can_be_kept():
-    kept = cluster_sessions(VISITS, 2, keep_single_page=True)
+    kept = cluster_sessions(VISITS, 2, keep_single_page=True, method="medoids")
     assert kept.labels.tolist() == [0] * 20 + [1] * 10 + [-1] * 5 + [1] * 5
     assert not any(kept.summary()["set_aside"].values())
 

@@ -4,10 +4,11 @@ from dask_seqclust.errors import InputError
 from dask_seqclust.sessions.methods.hierarchy import AVERAGE, WARD
 from dask_seqclust.sessions.methods.interface import SessionMethod
 from dask_seqclust.sessions.methods.medoids import MEDOIDS
+from dask_seqclust.sessions.methods.mixture import MIXTURE
 
-METHODS = {"medoids": MEDOIDS._replace(literal=True), "ward": WARD, "average": AVERAGE}
+METHODS = {"mixture": MIXTURE, "medoids": MEDOIDS, "ward": WARD, "average": AVERAGE}
 # The second is for one who chooses a measure, a search or a store, and no method.
-DEFAULT_METHOD, DEFAULT_BY_DISTANCE = "medoids", "medoids"
+DEFAULT_METHOD, DEFAULT_BY_DISTANCE = "mixture", "medoids"
 
 
 def method_for(given: str | None, by_distance: bool) -> str:

@@ -22,7 +22,9 @@ def file(model, tmp_path):
     return tmp_path / "model.json"
 
 
-@pytest.mark.parametrize("options", [{"gap": -2, "border": "free"}, {"metric": "sam"}])
+@pytest.mark.parametrize(
+    "options", [{"gap": -2, "border": "free", "method": "medoids"}, {"metric": "sam"}]
+)
 def test_a_saved_model_gives_the_training_sessions_their_labels(options, tmp_path):
     visits, _ = planted_journeys(300, 4, length=(2, 4), skip=0.3, shared=0.5, strays=0.2)
     trained = cluster_sessions(visits, 7, **options)
