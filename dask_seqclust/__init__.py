@@ -9,6 +9,7 @@ __version__ = "0.1.0"
 _HOMES = {
     "InputError": "errors",
     "SessionKMedoids": "sessions.estimators.medoids",
+    "SessionMixture": "sessions.estimators.mixture",
     "SessionModel": "sessions.answers",
     "Sessions": "sessions.collection",
     "cluster_queries": "snippets.batch.run",
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
     from dask_seqclust.sessions.answers import SessionModel as SessionModel
     from dask_seqclust.sessions.collection import Sessions as Sessions
     from dask_seqclust.sessions.estimators.medoids import SessionKMedoids as SessionKMedoids
+    from dask_seqclust.sessions.estimators.mixture import SessionMixture as SessionMixture
     from dask_seqclust.sessions.job import cluster_sessions as cluster_sessions
     from dask_seqclust.sessions.matrix.distances import distance as distance
     from dask_seqclust.sessions.matrix.distances import pairwise_distances as pairwise_distances

@@ -12,8 +12,8 @@ def test_the_demo_runs_both_jobs_on_its_own_cluster(command, tmp_path):
     assert result.returncode == 0, result.stderr
     assert "http://127.0.0.1:" in result.stderr
     out = tmp_path / "out" / "demo"
-    # Six kinds of visit, of which three sometimes end in a purchase.
-    assert json.loads((out / "sessions" / "summary.json").read_text())["k"] == 6 + 3
+    # Six kinds of visit. That three sometimes end in a purchase makes no further ones.
+    assert json.loads((out / "sessions" / "summary.json").read_text())["k"] == 6
     queries = (out / "snippets" / "clusters.jsonl").read_text().splitlines()
     assert all(len(json.loads(query)["clusters"]) > 1 for query in queries)
     assert len(list(out.glob("*/report.html"))) == 2
