@@ -133,10 +133,13 @@ class Estimator:
         return Request(sessions, weights, self.n_clusters, measure, self.search, seed, self.store)
 
     def _facing(self, X: SessionsLike) -> tuple[Prototypes, Sessions]:
-        if not hasattr(self, "labels_"):
-            raise NotFittedError(f"this {type(self).__name__} is not fitted yet; call fit first")
+        self._check_fitted()
         measure, sessions = self.measure_.accept(X)
         return replace(self.prototypes_, measure=measure), sessions
+
+    def _check_fitted(self) -> None:
+        if not hasattr(self, "labels_"):
+            raise NotFittedError(f"this {type(self).__name__} is not fitted yet; call fit first")
 
 
 def seed_of(state: Any) -> Any:
