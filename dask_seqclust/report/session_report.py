@@ -3,19 +3,23 @@
 import base64
 import gzip
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from bokeh.embed import json_item
 
 from dask_seqclust.report import session_plots as plots
-from dask_seqclust.report.page import write_page
+from dask_seqclust.report.page import INK, write_page
 from dask_seqclust.report.session_flow import lay_out_flow
 from dask_seqclust.report.session_index import IndexPlot
-from dask_seqclust.report.session_looks import LOOKS, MARKS, PLAIN, page_looks
+from dask_seqclust.report.session_looks import LOOKS, MARKS, PLAIN, Look, page_looks
 from dask_seqclust.sessions import wording
 from dask_seqclust.sessions.answers import SessionClusters
 from dask_seqclust.sessions.describe.timeline import local_starts
 from dask_seqclust.sessions.results import sentences
 from dask_seqclust.sessions.results.terminal import reading_lines
+
+if TYPE_CHECKING:
+    from dask_seqclust.report.study_section import StudyView
 
 # With these limits, the size of the report does not depend on that of the input.
 MOST_LISTED = 200
@@ -23,21 +27,29 @@ MOST_CARDS = 50
 MOST_CHANGES = 25
 MOST_INDEX_CELLS = 16_000
 LISTED_SINGLE_PAGES = 12
+TITLES = {"session": "How visitors move", "sequence": "A typology of sequences"}
 
 
 def write_report(result: SessionClusters, path: str | Path, command: str | None = None) -> None:
     """One file that opens offline. `command` is shown as the way to repeat the run."""
-    screening, looks = result.placement.screening, page_looks(result)
+    screening, study = result.placement.screening, _study(result)
+    if study and study.colours:
+        looks = {state: Look(colour, None, INK) for state, colour in study.colours.items()}
+        styles = tuple(looks.values())
+    else:
+        looks, styles = page_looks(result), LOOKS
     cards = [cluster for cluster in result.clusters[:MOST_CARDS] if cluster.size]
+    journeys = [] if result.states else cards
     index = {
-        card.id: IndexPlot.of(card.profile, looks, MOST_INDEX_CELLS // len(cards)) for card in cards
+        card.id: IndexPlot.of(card.profile, looks, MOST_INDEX_CELLS // len(cards))
+        for card in journeys
     }
     wanted = {
         "shares": (plots.shares_plot, result.was_assigned and result.compared),
         "goal": (plots.goal_plot, result.goal and result.compared),
         "timeline": (plots.timeline_plot, result.timeline),
         "distances": (plots.distances_plot, len(result.clusters) > 1),
-        "choice": (plots.choice_plot, result.choice and result.choice.tried),
+        "choice": (plots.choice_plot, not result.k_range and result.choice and result.choice.tried),
     }
     figures = {name: plot(result) for name, (plot, applies) in wanted.items() if applies}
     starts = local_starts(screening.sessions)
@@ -45,7 +57,7 @@ def write_report(result: SessionClusters, path: str | Path, command: str | None 
     write_page(
         Path(path),
         "sessions.html",
-        title="What has changed" if result.was_assigned else "How visitors move",
+        title="What has changed" if result.was_assigned else TITLES[result.unit],
         figures=figures,
         drawn=set(figures),
         result=result,
@@ -61,8 +73,8 @@ def write_report(result: SessionClusters, path: str | Path, command: str | None 
             "contents": {at: plot.content() for at, plot in index.items()},
         },
         marks=MARKS,
-        looks=[*LOOKS, PLAIN],
-        look_numbers={page: LOOKS.index(look) for page, look in looks.items()},
+        looks=[*styles, PLAIN],
+        look_numbers={page: styles.index(look) for page, look in looks.items()},
         sessions=len(screening.sessions),
         set_aside=screening.set_aside,
         period=None if starts is None else (starts.min(), starts.max()),
@@ -73,9 +85,18 @@ def write_report(result: SessionClusters, path: str | Path, command: str | None 
         words=wording,
         say=sentences,
         unit=result.unit,
-        flows={card.id: lay_out_flow(card.profile.flow) for card in cards},
+        flows={card.id: lay_out_flow(card.profile.flow) for card in journeys},
+        study=study,
         # For the reader who renames clusters in the page.
         packed_model=base64.b64encode(
             gzip.compress(result.model.text.encode(), 4, mtime=0)
         ).decode(),
     )
+
+
+def _study(result: SessionClusters) -> "StudyView | None":
+    if not (result.states or result.tree or result.k_range):
+        return None
+    from dask_seqclust.report.study_section import study_view  # Matplotlib is slow to import
+
+    return study_view(result)

@@ -59,14 +59,15 @@ class SessionModel(StoredModel, frozen=True):
         asked = [g if g in own else step_named(g, ruled, self.pages) for g in as_list(goal)]
         goals = [own.get(page, Goal(page)) for page in dict.fromkeys([*asked, *own])]
         columns = [showable_values(ruled, name) for name in as_list(by)]
-        found = describe(place(self, screening), goals, columns)
+        prototypes = prototypes_of(self)
+        found = describe(place(self, screening), goals, columns, prototypes.measure)
         ungrouped = veil and given is not ruled and veil_for(self, given)
         changes, misfits = measure_moves(self, found, ungrouped.over(given) if ungrouped else given)
         return SessionClusters(
             **vars(found),
             model=self,
             claims=Grouped.of(found.placement).claims([c.name_rule for c in self.clusters]),
-            medoid_distances=gather([medoid_distances(prototypes_of(self))])[0],
+            medoid_distances=gather([medoid_distances(prototypes)])[0],
             changes=changes,
             misfits=misfits,
         )

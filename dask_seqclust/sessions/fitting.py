@@ -17,6 +17,7 @@ from dask_seqclust.sessions.describe.description import DESCRIBING, describe
 from dask_seqclust.sessions.describe.names import name_clusters
 from dask_seqclust.sessions.describe.placement import Placement
 from dask_seqclust.sessions.describe.rules import Grouped
+from dask_seqclust.sessions.describe.state_names import name_by_states
 from dask_seqclust.sessions.methods import method_named
 from dask_seqclust.sessions.methods.interface import Fit, Request
 from dask_seqclust.sessions.methods.ranges import try_range
@@ -73,12 +74,12 @@ class SessionJob:
         # The workers judge the clusters while they are described here.
         tasks = [method.judge(self.request, fit), medoid_distances(prototypes), *self._tests()]
         under_way = keep(tasks, wait=False)
-        found, grouped = describe(placement, screening.goals, self.columns), Grouped.of(placement)
+        found = describe(placement, screening.goals, self.columns, prototypes.measure)
+        grouped = Grouped.of(placement)
         *profiles, outliers = found.profiles
         rules = grouped.rules(placement.k)
-        named = zip(
-            name_clusters(rules, profiles), profiles, prototypes.medoids, rules, strict=True
-        )
+        names = name_by_states(rules, grouped) if found.states else name_clusters(rules, profiles)
+        named = zip(names, profiles, prototypes.medoids, rules, strict=True)
         census = take_census(placement, [profile.usual_pages for profile in profiles], found.goals)
         next_pages = NextPages.learn(screening.sessions, placement.labels)
         quality, apart, *discrepancies = gather(under_way)

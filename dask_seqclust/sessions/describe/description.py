@@ -6,10 +6,12 @@ from dataclasses import dataclass
 import polars as pl
 
 from dask_seqclust.runtime import progress
+from dask_seqclust.sessions.align.measures import Measure
 from dask_seqclust.sessions.describe.conversion import GoalResult, measure_conversion
 from dask_seqclust.sessions.describe.make_up import MakeUp, measure_make_up
 from dask_seqclust.sessions.describe.placement import Placement
 from dask_seqclust.sessions.describe.profiles import Profile, profile_clusters
+from dask_seqclust.sessions.describe.states import StateDescription, describe_states
 from dask_seqclust.sessions.describe.timeline import Timeline, measure_timeline
 from dask_seqclust.sessions.prepare.goals import Goal
 
@@ -18,20 +20,33 @@ DESCRIBING = "Describing the clusters"
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Description:
-    """`profiles` has one for each cluster, and last one for the outliers."""
+    """`profiles` has one for each cluster, and last one for the outliers.
+
+    `states` is None unless the sessions are state sequences.
+    """
 
     placement: Placement
     profiles: Sequence[Profile]
     goals: tuple[GoalResult, ...]
     make_ups: tuple[MakeUp, ...]
     timeline: Timeline | None
+    states: StateDescription | None
 
 
 @progress.stage(DESCRIBING)
 def describe(
-    placement: Placement, wanted: Sequence[Goal], columns: Sequence[pl.Series]
+    placement: Placement, wanted: Sequence[Goal], columns: Sequence[pl.Series], measure: Measure
 ) -> Description:
     goals = tuple(measure_conversion(placement, goal) for goal in wanted)
     make_ups = tuple(measure_make_up(placement, values, goals) for values in columns)
     profiles = profile_clusters(placement)
-    return Description(placement, profiles, goals, make_ups, measure_timeline(placement))
+    timeline, states = measure_timeline(placement), _states(placement, measure)
+    return Description(placement, profiles, goals, make_ups, timeline, states)
+
+
+def _states(placement: Placement, measure: Measure) -> StateDescription | None:
+    compared, weights = placement.screening.compared, placement.screening.compared_weights
+    if compared.periods is None or not weights.any():
+        return None
+    labels, tied = placement.labelling.labels, measure.tied_to(compared.pages)
+    return describe_states(compared, weights, labels, placement.k, tied)

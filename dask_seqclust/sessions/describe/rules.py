@@ -71,7 +71,9 @@ class Grouped:
         keys = (sessions.rows * width + placement.labels + 1)[compared]
         kinds, places = np.unique(keys, return_inverse=True)
         rows, shifted = np.divmod(kinds, width)
-        spelt_out = Sessions(sessions.pages, sessions.distinct.take(rows), places)
+        spelt_out = Sessions(
+            sessions.pages, sessions.distinct.take(rows), places, periods=sessions.periods
+        )
         usable = np.array([HIDDEN not in page for page in sessions.pages], bool)
         usable &= np.bincount(screening.compared.distinct.codes, minlength=len(usable)) > 0
         weights = np.bincount(places, screening.weights[compared]).astype(np.float64)

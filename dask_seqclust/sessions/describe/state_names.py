@@ -8,7 +8,9 @@ from itertools import groupby, pairwise, product
 import numpy as np
 
 from dask_seqclust.sessions.collection import Sessions
-from dask_seqclust.sessions.occurrences import first_place, following, holding, owners
+from dask_seqclust.sessions.describe.names import told_apart
+from dask_seqclust.sessions.describe.rules import Grouped, NameRule
+from dask_seqclust.sessions.occurrences import first_place, owners
 from dask_seqclust.sessions.ragged import Floats, Ragged
 from dask_seqclust.sessions.wording import either, shorten
 
@@ -22,6 +24,7 @@ _COUNTED = re.compile(rf"(?:.* )?(age|{'|'.join(_DAYS)}) ?(\d+)")
 # A duration is "about" its median if the middle half of the members are within this share of it.
 _ABOUT = 0.35
 _MOST_OF_THE_TIME = 2 / 3
+_TIMED_STEPS = 2  # more would make a name too long
 
 
 def period_unit(labels: Sequence[str]) -> str:
@@ -46,19 +49,26 @@ def period_unit(labels: Sequence[str]) -> str:
     return PERIOD
 
 
-def word_rule(sessions: Sessions, weights: Floats, kind: str, states: Sequence[str]) -> str:
-    """A rule, with the durations among those that fit it. `weights` are 0 outside the cluster."""
-    distinct, codes = sessions.distinct, [sessions.pages.index(state) for state in states]
-    if kind == "path":
-        fits = following(distinct, codes)
-    else:
-        fits = holding(distinct, np.isin(distinct.codes, codes))
-    rows = np.flatnonzero(fits & (weights > 0))
+def name_by_states(rules: Sequence[NameRule | None], grouped: Grouped) -> list[str]:
+    """A different name for each cluster: its rule in words, or else that it is mixed."""
+    sessions, insides = grouped.sessions, (grouped.sides(at)[0] for at in range(len(rules)))
+    return told_apart(
+        [
+            word_rule(sessions, weights, rule) if rule else word_mixed(sessions, weights)
+            for rule, weights in zip(rules, insides, strict=True)
+        ]
+    )
+
+
+def word_rule(sessions: Sessions, weights: Floats, rule: NameRule) -> str:
+    """With the durations among those that fit it. `weights` are 0 outside the cluster."""
+    distinct, codes = sessions.distinct, [sessions.pages.index(state) for state in rule.pages]
+    rows = np.flatnonzero(rule.fitting(sessions) & (weights > 0))
     members, unit = distinct.take(rows), period_unit(sessions.periods or ())
     # A step is a state of a path, or a whole list.
-    steps = [[code] for code, _ in groupby(codes)] if kind == "path" else [codes]
+    steps = [[code] for code, _ in groupby(codes)] if rule.kind == "path" else [codes]
     words = [either([_spoken(sessions.pages[code]) for code in step]) for step in steps]
-    for at, times in enumerate(_times_in_steps(members, steps)[: max(len(steps) - 1, 1)]):
+    for at, times in enumerate(_times_in_steps(members, steps)[:_TIMED_STEPS]):
         words[at] += f" {_lasting(times, weights[rows], members, unit)}"
     name = ", then ".join(words)
     return name[0].upper() + name[1:]
@@ -66,12 +76,16 @@ def word_rule(sessions: Sessions, weights: Floats, kind: str, states: Sequence[s
 
 def word_mixed(sessions: Sessions, weights: Floats) -> str:
     """For a cluster without a rule: where most of its time goes."""
+    if not weights.any():
+        return "Mixed"
     distinct, unit = sessions.distinct, period_unit(sessions.periods or ())
     times = np.bincount(distinct.codes, np.repeat(weights / weights.sum(), distinct.lengths))
     longest = np.argsort(-times, kind="stable")
     named = longest[: 1 if times[longest[0]] >= _MOST_OF_THE_TIME * times.sum() else 2]
     spent = [
-        f"{_span(times[at], times[at], unit)} in {_spoken(sessions.pages[at])}" for at in named
+        f"{_span(times[at], times[at], unit)} in {_spoken(sessions.pages[at])}"
+        for at in named
+        if times[at]
     ]
     return f"Mixed: on average {' and '.join(spent)}"
 

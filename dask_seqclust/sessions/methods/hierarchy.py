@@ -135,7 +135,7 @@ def _labelling(
     sessions: Sessions, attachment: Attachment, clusters: Indices, medoids: Prototypes
 ) -> Labelling:
     labels, coded = attachment.labels(clusters), medoids.coded_like(sessions)
-    distances = distances_to_own(sessions.distinct, labels, coded, medoids.measure)
+    distances = distances_to_own(sessions.distinct, labels, coded, medoids.measure_for(sessions))
     return Labelling(labels, distances, attachment.tied(clusters))
 
 

@@ -20,7 +20,7 @@ from dask_seqclust.sessions.ragged import Floats, Indices, Ragged
 SAMPLE_SIZE = 3000
 RESAMPLES = 10
 SHUFFLES = 3
-_RECLUSTERED_SIZE = 800
+_RECLUSTERED_SIZE, _STATES_ALLOWANCE = 800, 5
 # Sessions with no structure seldom beat their shuffles by more, unless they are few.
 _CHANCE_MARGIN = 0.03
 
@@ -88,7 +88,8 @@ def measure_quality(
     """
     rng, k = np.random.default_rng(seed), len(medoid_rows)
     labels = np.asarray(labels, np.int64)
-    sample = Sample.of(distinct, weights, measure, SAMPLE_SIZE, rng, strata=labels + 1)
+    sampler = Sample.whole_if_affordable if of_states else Sample.of
+    sample = sampler(distinct, weights, measure, SAMPLE_SIZE, rng, strata=labels + 1)
     extent = len(sample), bool(len(sample) < np.count_nonzero(weights))
     clusters = Partition(sample, labels[sample.rows], k)
     if np.count_nonzero(clusters.sizes) < 2:
@@ -103,8 +104,9 @@ def measure_quality(
     if stabilities is None:
         thinned = seen.thin(max(_RECLUSTERED_SIZE, 2 * k), rng)
         stabilities = _stabilities(thinned, labels[thinned.rows], k, regroup, rng)
-    dealt = (_shuffled_sample(distinct, seen, measure, of_states, rng) for _ in range(SHUFFLES))
-    by_chance = max(_silhouette_afresh(chance, k, regroup) for chance in dealt)
+    shuffles = 0 if measure.metric.pairwise else SHUFFLES  # a user's matrix has no pages to deal
+    dealt = (_shuffled_sample(distinct, seen, measure, of_states, rng) for _ in range(shuffles))
+    by_chance = max((_silhouette_afresh(chance, k, regroup) for chance in dealt), default=np.nan)
     weak, reason = _verdict(clusters.mean(widths), by_chance, seen.repeats.sum(), of_states)
     return Quality(
         plain(clusters.mean(widths)),
@@ -168,11 +170,13 @@ def _shuffled_sample(
     distinct: Ragged, sample: Sample, measure: Measure, of_states: bool, rng: np.random.Generator
 ) -> Sample:
     mean_length = np.average(distinct.lengths[sample.rows], weights=sample.weights)
-    size = min(affordable(_RECLUSTERED_SIZE, mean_length), int(sample.repeats.sum()))
+    # Few long sequences reach high silhouettes by chance, so they are allowed more work.
+    budget = _RECLUSTERED_SIZE * (_STATES_ALLOWANCE if of_states else 1)
+    size = min(affordable(budget, mean_length), _RECLUSTERED_SIZE, int(sample.repeats.sum()))
     sessions = distinct.take(sample.rows[spread(sample.weights, size, rng.random())])
     dealt = (_shuffled_spells if of_states else shuffled)(sessions, rng)
     firsts, places = dealt.distinct()
-    return Sample.of(dealt.take(firsts), np.bincount(places), measure, _RECLUSTERED_SIZE, rng)
+    return Sample.of(dealt.take(firsts), np.bincount(places), measure, budget, rng)
 
 
 def _silhouette_afresh(sample: Sample, k: int, regroup: Regroup) -> float:
@@ -193,4 +197,5 @@ def _verdict(
         return True, f"{opening} under {WEAK_SILHOUETTE}{also}: the clusters overlap."
     if by_chance:
         return True, f"{opening} no real gain on {chance}: chance would give such clusters."
-    return False, f"{opening} at least {WEAK_SILHOUETTE}, and above {chance}."
+    also = "" if np.isnan(reached) else f", and above {chance}"
+    return False, f"{opening} at least {WEAK_SILHOUETTE}{also}."

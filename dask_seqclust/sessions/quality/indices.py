@@ -14,7 +14,7 @@ import polars as pl
 from dask_seqclust.sessions.align.measures import Measure
 from dask_seqclust.sessions.quality.choose_k import KChoice, KScore
 from dask_seqclust.sessions.quality.figures import SAMPLE_SIZE, plain
-from dask_seqclust.sessions.quality.silhouettes import Partition, Sample, comparable_in_full, ratio
+from dask_seqclust.sessions.quality.silhouettes import Partition, Sample, ratio
 from dask_seqclust.sessions.ragged import Floats, Indices, Ragged
 
 TITLES = {"asw": "ASW", "asw_w": "ASWw", "pbc": "PBC", "hg": "HG", "hc": "HC", "r2": "R²"}
@@ -124,11 +124,8 @@ def compare_partitions(
     distinct: Ragged, weights: Floats, labels: Mapping[int, Indices], measure: Measure, seed: int
 ) -> tuple[tuple[KQuality, ...], int]:
     """The indices of each k, and how many distinct sessions they rest on."""
-    if comparable_in_full(distinct.lengths[weights > 0]):
-        sample = Sample.whole(distinct, weights, measure)
-    else:
-        rng, finest = np.random.default_rng(seed), labels[max(labels)]
-        sample = Sample.of(distinct, weights, measure, SAMPLE_SIZE, rng, strata=finest + 1)
+    rng, finest = np.random.default_rng(seed), labels[max(labels)]
+    sample = Sample.whole_if_affordable(distinct, weights, measure, SAMPLE_SIZE, rng, finest + 1)
     pairs = _PairLevels(sample)
     found = tuple(_indices(Partition(sample, labels[k][sample.rows], k), pairs) for k in labels)
     return found, len(sample)

@@ -55,11 +55,21 @@ class Sample:
         return cls(rows, stands_for, repeats, measure.table(sessions, sessions))
 
     @classmethod
-    def whole(cls, distinct: Ragged, weights: Floats, measure: Measure) -> "Sample":
-        """Every session that weighs anything."""
+    def whole_if_affordable(
+        cls,
+        distinct: Ragged,
+        weights: NDArray[np.number],
+        measure: Measure,
+        size: int,
+        rng: np.random.Generator,
+        strata: Indices | None = None,
+    ) -> "Sample":
+        """For figures that a study reports, and that others will compute again."""
+        if not comparable_in_full(distinct.lengths[weights > 0]):
+            return cls.of(distinct, weights, measure, size, rng, strata)
         rows = np.flatnonzero(weights)
-        sessions, weights = distinct.take(rows), weights[rows]
-        return cls(rows, weights, np.maximum(weights, 1), measure.table(sessions, sessions))
+        sessions, own = distinct.take(rows), weights[rows].astype(np.float64)
+        return cls(rows, own, np.maximum(own, 1), measure.table(sessions, sessions))
 
     def __len__(self) -> int:
         return len(self.rows)

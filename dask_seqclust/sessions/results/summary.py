@@ -29,7 +29,7 @@ def document(result: Findings) -> Document:
         "k": len(model.medoids),
         "loss": result.loss,
         "search": model.search,
-        "measure": dict(model.measure),
+        "measure": {name: value for name, value in model.measure.items() if name != "learned"},
         "outliers": result.outliers.size,
         "tied_share": result.tied_share,
     }
@@ -51,6 +51,10 @@ def document(result: Findings) -> Document:
         found["misfits"] = result.misfits and _misfits(result.misfits)
     if goals := list(map(_goal, result.goals)):
         found |= {"goal": goals[0], "goals": goals, "funnel": goals[0]["funnel"]}
+    if result.states:
+        found["states"] = result.states.document()
+    if result.tree:
+        found["tree"] = asdict(result.tree)
     if result.k_range:
         found["k_range"] = result.k_range.document()
     if result.discrepancies:

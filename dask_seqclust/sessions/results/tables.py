@@ -53,6 +53,7 @@ def tables(result: Findings) -> dict[str, pl.DataFrame]:
         name: pl.DataFrame(list(rows(result)), infer_schema_length=None)
         for name, rows in TABLES.items()
     }
+    frames |= result.states.tables() if result.states else {}
     return {name: frame for name, frame in frames.items() if not frame.is_empty()}
 
 

@@ -3,6 +3,7 @@ from dataclasses import replace
 import pytest
 
 from dask_seqclust.sessions.collection import as_sessions
+from dask_seqclust.sessions.describe.rules import NameRule
 from dask_seqclust.sessions.describe.state_names import period_unit, word_mixed, word_rule
 
 MONTHS = ("Nov.99", "Dec.99", "Jan.00")
@@ -49,13 +50,13 @@ def study_then_work(*times):
             study_then_work(22, 24, 26, 60, 60),
             "path",
             ["study", "work"],
-            "Study for about 2 years, then work",
+            "Study for about 2 years, then work for about 3 years",
         ),
         (
             study_then_work(6, 12, 30),
             "path",
             ["study", "work"],
-            "Study for 6 to 30 months, then work",
+            "Study for 6 to 30 months, then work for 2.5 to 4.5 years",
         ),
         (study_then_work(60, 60), "path", ["study", "study"], "Study throughout"),
         (study_then_work(20, 40), "any", ["study", "work"], "Study or work throughout"),
@@ -69,12 +70,15 @@ def study_then_work(*times):
     ],
 )
 def test_a_rule_is_worded_with_the_durations_of_those_that_fit(lives, kind, states, name):
-    assert word_rule(*cluster(*lives), kind, states) == name
+    assert word_rule(*cluster(*lives), NameRule(kind, states)) == name
 
 
 def test_numbers_stay_apart_from_durations():
     numbered = cluster([("0", 24), ("6", 3)], periods=("15", "16"))
-    assert word_rule(*numbered, "path", ["0", "6"]) == "State 0 for about 24 periods, then state 6"
+    assert (
+        word_rule(*numbered, NameRule("path", ("0", "6")))
+        == "State 0 for about 24 periods, then state 6 for about 3 periods"
+    )
 
 
 def test_a_mixed_cluster_says_where_its_time_goes():

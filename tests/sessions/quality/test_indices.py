@@ -8,7 +8,7 @@ import pytest
 from dask_seqclust.samples.sessions import planted_journeys
 from dask_seqclust.sessions.align.measures import Measure
 from dask_seqclust.sessions.collection import as_sessions
-from dask_seqclust.sessions.quality import indices
+from dask_seqclust.sessions.quality import indices, silhouettes
 
 # Under `sam`, sessions of one page lie on a line, as far apart as their lengths.
 PLACES, CLUSTERS = [0, 1, 1, 3, 7, 8, 8, 12, 20, 5], [0, 0, 0, 0, 1, 1, 1, 1, 2, 1]
@@ -58,7 +58,7 @@ def test_weights_too_small_for_asw_are_judged_by_its_weighted_form():
 def test_a_sample_comes_close(monkeypatch):
     lists, truth = planted_journeys(1500, 3, noise=0.4)
     [whole], size = compared(lists, truth, metric="lcs")
-    monkeypatch.setattr(indices, "comparable_in_full", lambda _: False)
+    monkeypatch.setattr(silhouettes, "_WHOLE_SESSIONS", 0)
     monkeypatch.setattr(indices, "SAMPLE_SIZE", 300)
     [sampled], sample_size = compared(lists, truth, metric="lcs")
     assert sample_size < 310 < size
