@@ -11,7 +11,8 @@ from dask_seqclust.sessions.occurrences import Flags
 from dask_seqclust.sessions.prepare.veil import HIDDEN
 from dask_seqclust.sessions.ragged import Floats, Indices
 
-FALSE_DISCOVERIES = 0.05
+# Under the promised 5%, as the bound assumes more of the tests than that they share sessions.
+FALSE_DISCOVERIES = 0.02
 # A change matters if it is of so many points, or of this ratio and felt by so many of all sessions.
 LARGE_STEP, LARGE_RATIO, LEAST_REACH = 0.03, 1.2, 0.002
 
@@ -72,6 +73,7 @@ def find_changes(comparisons: Sequence[Comparison], sessions: int) -> list[Chang
     # The others count as tested, and as unchanged.
     large = np.flatnonzero(_is_large(before, after) & (felt >= LEAST_REACH))
     chances = _chances(had[large], of_before[large], has[large], of_after[large])
+    chances /= _emphasis(tested)[large]
     order = np.argsort(chances, kind="stable")
     limits = FALSE_DISCOVERIES * np.arange(1, len(large) + 1) / len(tested)
     real = large[order[: np.flatnonzero(chances[order] <= limits).max(initial=-1) + 1]]
@@ -79,6 +81,16 @@ def find_changes(comparisons: Sequence[Comparison], sessions: int) -> list[Chang
     size = of_after * (np.arcsin(before**0.5) - np.arcsin(after**0.5)) ** 2
     by_size = [tested[at].as_change() for at in real[np.argsort(-size[real], kind="stable")]]
     return _ranked(by_size, _trains(by_size, comparisons))
+
+
+def _emphasis(tested: Sequence[Comparison]) -> Floats:
+    """Weights of mean 1. Thousands of steps must not drown the one test of a goal's rate."""
+    families = [
+        one.kind if one.kind in ("goal", "page", "step") and one.cluster is None else "cluster"
+        for one in tested
+    ]
+    sizes = Counter(families)
+    return len(tested) / len(sizes) / np.array([sizes[family] for family in families])
 
 
 def _is_large(before: Floats, after: Floats) -> Flags:

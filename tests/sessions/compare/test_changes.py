@@ -40,6 +40,16 @@ def test_a_large_new_journey_does_not_bury_an_outage(model):
     assert ERROR in [change.subject for change in changes[:5]]
 
 
+def test_a_fall_in_a_rare_goal_is_not_drowned_by_many_pages():
+    def visits(seed, sales):
+        random = Random(seed)
+        walks = [[f"/{random.randrange(80)}" for _ in range(5)] for _ in range(2000)]
+        return [[*walk, *[GOAL] * (at < sales)] for at, walk in enumerate(walks)]
+
+    model = cluster_sessions(visits(0, 70), 2, goal=GOAL, method="medoids").model
+    assert [change.kind for change in model.assign(visits(1, 35)).changes] == ["goal"]
+
+
 def test_fresh_draws_of_the_same_traffic_seldom_raise_an_alarm(model):
     sizes = [200, 1000, 3000, 600] * 5
     assert (
