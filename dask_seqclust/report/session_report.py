@@ -27,7 +27,6 @@ MOST_CARDS = 50
 MOST_CHANGES = 25
 MOST_INDEX_CELLS = 16_000
 LISTED_SINGLE_PAGES = 12
-TITLES = {"session": "How visitors move", "sequence": "A typology of sequences"}
 
 
 def write_report(result: SessionClusters, path: str | Path, command: str | None = None) -> None:
@@ -39,7 +38,7 @@ def write_report(result: SessionClusters, path: str | Path, command: str | None 
     else:
         looks, styles = page_looks(result), LOOKS
     cards = [cluster for cluster in result.clusters[:MOST_CARDS] if cluster.size]
-    journeys = [] if result.states else cards
+    journeys = cards if result.unit == "session" else []
     index = {
         card.id: IndexPlot.of(card.profile, looks, MOST_INDEX_CELLS // len(cards))
         for card in journeys
@@ -57,7 +56,7 @@ def write_report(result: SessionClusters, path: str | Path, command: str | None 
     write_page(
         Path(path),
         "sessions.html",
-        title="What has changed" if result.was_assigned else TITLES[result.unit],
+        title="What has changed" if result.was_assigned else _title(result.unit),
         figures=figures,
         drawn=set(figures),
         result=result,
@@ -92,6 +91,10 @@ def write_report(result: SessionClusters, path: str | Path, command: str | None 
             gzip.compress(result.model.text.encode(), 4, mtime=0)
         ).decode(),
     )
+
+
+def _title(unit: str) -> str:
+    return "How visitors move" if unit == "session" else f"A typology of {unit}s"
 
 
 def _study(result: SessionClusters) -> "StudyView | None":

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from dask_seqclust.errors import InputError
 from dask_seqclust.runtime import progress
 from dask_seqclust.runtime.tasks import gather
 from dask_seqclust.sessions.assigning import (
@@ -49,6 +50,12 @@ class SessionModel(StoredModel, frozen=True):
         The options are those of `cluster_sessions`. The model's own goals, conditions and weight
         column hold too. A further goal is counted, but cuts no session short.
         """
+        prototypes = prototypes_of(self)
+        if prototypes.measure.metric.pairwise:
+            raise InputError(
+                "a model made from a matrix has no sessions to compare new ones with; cluster all "
+                "rows together, or use SessionKMedoids.predict"
+            )
         given = in_scope(as_sessions(sessions), [*self.where, *as_list(where)], self.within)
         ruled = under_rules(given, self.rules)
         veil = veil_for(self, ruled)
@@ -59,7 +66,6 @@ class SessionModel(StoredModel, frozen=True):
         asked = [g if g in own else step_named(g, ruled, self.pages) for g in as_list(goal)]
         goals = [own.get(page, Goal(page)) for page in dict.fromkeys([*asked, *own])]
         columns = [showable_values(ruled, name) for name in as_list(by)]
-        prototypes = prototypes_of(self)
         found = describe(place(self, screening), goals, columns, prototypes.measure)
         ungrouped = veil and given is not ruled and veil_for(self, given)
         changes, misfits = measure_moves(self, found, ungrouped.over(given) if ungrouped else given)

@@ -13,11 +13,12 @@ from dask_seqclust.sessions.assigning import medoid_distances, relabelled
 from dask_seqclust.sessions.cluster.labelling import Labelling
 from dask_seqclust.sessions.cluster.medoids.prototypes import Prototypes
 from dask_seqclust.sessions.compare.census import take_census
-from dask_seqclust.sessions.describe.description import DESCRIBING, describe
+from dask_seqclust.sessions.describe.description import DESCRIBING, Description, describe
 from dask_seqclust.sessions.describe.names import name_clusters
 from dask_seqclust.sessions.describe.placement import Placement
-from dask_seqclust.sessions.describe.rules import Grouped
+from dask_seqclust.sessions.describe.rules import Grouped, NameRule
 from dask_seqclust.sessions.describe.state_names import name_by_states
+from dask_seqclust.sessions.matrix.build import beside
 from dask_seqclust.sessions.methods import method_named
 from dask_seqclust.sessions.methods.interface import Fit, Request
 from dask_seqclust.sessions.methods.ranges import try_range
@@ -57,9 +58,10 @@ class SessionJob:
     def run(self) -> SessionClusters:
         method = method_named(self.method)
         progress.expect(DESCRIBING, self._answer_seconds)
-        if self.ks is None:
-            return self._answers(method.fit(self.request), None)
-        return self._answers(*try_range(method, self.request, self.ks))
+        with beside(self.request.measure):
+            if self.ks is None:
+                return self._answers(method.fit(self.request), None)
+            return self._answers(*try_range(method, self.request, self.ks))
 
     @property
     def _answer_seconds(self) -> float:
@@ -77,8 +79,7 @@ class SessionJob:
         found = describe(placement, screening.goals, self.columns, prototypes.measure)
         grouped = Grouped.of(placement)
         *profiles, outliers = found.profiles
-        rules = grouped.rules(placement.k)
-        names = name_by_states(rules, grouped) if found.states else name_clusters(rules, profiles)
+        rules, names = _named(found, grouped, prototypes)
         named = zip(names, profiles, prototypes.medoids, rules, strict=True)
         census = take_census(placement, [profile.usual_pages for profile in profiles], found.goals)
         next_pages = NextPages.learn(screening.sessions, placement.labels)
@@ -154,3 +155,15 @@ class SessionJob:
             f"What only one visitor had is hidden, as {HIDDEN}, in {counted(hidden, 'page name')}."
         )
         return [note] if hidden else []
+
+
+def _named(
+    found: Description, grouped: Grouped, prototypes: Prototypes
+) -> tuple[Sequence[NameRule | None], list[str]]:
+    """Each cluster's rule and name. Of a matrix's rows, nothing is known but their numbers."""
+    if prototypes.measure.metric.pairwise:
+        return [None] * found.placement.k, [f"Around {row}" for [row] in prototypes.medoids]
+    rules = grouped.rules(found.placement.k)
+    if found.states:
+        return rules, name_by_states(rules, grouped)
+    return rules, name_clusters(rules, found.profiles[:-1])

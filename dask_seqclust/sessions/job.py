@@ -10,7 +10,7 @@ from dask_seqclust.runtime import progress
 from dask_seqclust.sessions.align.measures import CostsLike, Measure
 from dask_seqclust.sessions.answers import SessionClusters
 from dask_seqclust.sessions.assigning import in_scope, under_rules
-from dask_seqclust.sessions.collection import Sessions, SessionsLike, as_sessions
+from dask_seqclust.sessions.collection import Sessions, SessionsLike
 from dask_seqclust.sessions.describe.make_up import showable_values
 from dask_seqclust.sessions.fitting import SessionJob
 from dask_seqclust.sessions.methods import method_for, method_named
@@ -58,7 +58,8 @@ def cluster_sessions(
     Parameters
     ----------
     sessions
-        What `read_sessions` returns, or any lists of pages.
+        What `read_sessions` returns, or any lists of pages. With `metric="precomputed"`, a square
+        NumPy or Dask array of distances.
     k
         The number of clusters, "auto" to choose it, or several to try: "2-10", `range(2, 11)`.
     method
@@ -111,13 +112,14 @@ def prepare_job(
 ) -> SessionJob:
     method = method_for(method, by_distance=bool(metric or search or store))
     measure, outer = Measure.from_options(metric, **scoring), outer_cluster(within)
-    given = in_scope(as_sessions(sessions), as_list(where), outer)
+    measure, accepted = measure.accept(sessions)
+    given = in_scope(accepted, as_list(where), outer)
     given = under_rules(given, outer.model.rules) if outer else given
     hides = has_visitors(given) and not keep_private
     ruled, veil = _veiled(given) if hides else (given, None)
     goals = find_goals(ruled, as_list(goal), _funnels(funnel), veil)
     goals = goals or (list(outer.model.goals) if outer else [])
-    keep_single_page = keep_single_page or ruled.periods is not None
+    keep_single_page = keep_single_page or ruled.periods is not None or measure.metric.pairwise
     screening = screen(ruled, keep_single_page, goals, veil, weight_column)
     if _most_convert_from_one_page(screening):
         keep_single_page, screening = True, screen(ruled, True, goals, veil, weight_column)

@@ -22,7 +22,7 @@ DESCRIBING = "Describing the clusters"
 class Description:
     """`profiles` has one for each cluster, and last one for the outliers.
 
-    `states` is None unless the sessions are state sequences.
+    `states` is None unless the sessions are state sequences. `unit` is what the user calls one.
     """
 
     placement: Placement
@@ -31,6 +31,7 @@ class Description:
     make_ups: tuple[MakeUp, ...]
     timeline: Timeline | None
     states: StateDescription | None
+    unit: str
 
 
 @progress.stage(DESCRIBING)
@@ -41,7 +42,9 @@ def describe(
     make_ups = tuple(measure_make_up(placement, values, goals) for values in columns)
     profiles = profile_clusters(placement)
     timeline, states = measure_timeline(placement), _states(placement, measure)
-    return Description(placement, profiles, goals, make_ups, timeline, states)
+    unit = "session" if placement.sessions.periods is None else "sequence"
+    unit = "row" if measure.metric.pairwise else unit
+    return Description(placement, profiles, goals, make_ups, timeline, states, unit)
 
 
 def _states(placement: Placement, measure: Measure) -> StateDescription | None:

@@ -9,9 +9,12 @@ import numpy as np
 from dask.delayed import Delayed
 from dask.utils import format_bytes
 
+from dask_seqclust.runtime import progress
 from dask_seqclust.runtime.tasks import TaskGroup, gather, thread_count
 from dask_seqclust.sessions.cluster.centres import central_rows, distances_to_own
 from dask_seqclust.sessions.cluster.hierarchy.growing import (
+    ATTACHING,
+    LINKING,
     GrownTree,
     choose_leaves,
     grow,
@@ -25,11 +28,10 @@ from dask_seqclust.sessions.cluster.hierarchy.linkage import (
 )
 from dask_seqclust.sessions.cluster.hierarchy.representatives import Attachment, Representatives
 from dask_seqclust.sessions.cluster.labelling import Labelling
-from dask_seqclust.sessions.cluster.medoids.cost import expected_seconds
-from dask_seqclust.sessions.cluster.medoids.problem import Problem
+from dask_seqclust.sessions.cluster.medoids.cost import SECONDS_A_CELL, seconds_a_cell
 from dask_seqclust.sessions.cluster.medoids.prototypes import Prototypes
 from dask_seqclust.sessions.collection import Sessions
-from dask_seqclust.sessions.matrix.build import announce_compilation
+from dask_seqclust.sessions.matrix.build import ALIGNING, announce_compilation
 from dask_seqclust.sessions.matrix.layout import alignment_cells
 from dask_seqclust.sessions.methods.interface import Cuts, Fit, Request, SessionMethod
 from dask_seqclust.sessions.methods.judging import quality_task
@@ -54,7 +56,7 @@ def fit(linkage: Linkage, request: Request) -> Fit:
     clusters = [_clusters(grown, k) for k in ks]
     weighted = request.sessions.distinct, request.weights, request.measure, request.seed
     task = TaskGroup("choose-k").call(choose_cut, *weighted, grown.attachment.first, clusters)
-    [choice] = gather([task])
+    [choice] = gather([task], "Choosing k")
     return replace(_fit_at(request, grown, choice.k), choice=choice)
 
 
@@ -69,17 +71,13 @@ def judge(linkage: Linkage, request: Request, fit: Fit) -> Delayed:
 
 
 def forecast(request: Request, other_seconds: float) -> str:
-    distinct, leaves, threads = request.sessions.distinct, _leaves(request), thread_count()
-    linked, count = distinct.take(np.sort(leaves)), np.count_nonzero(request.weights)
-    pairs, pages = len(leaves) * (len(leaves) - 1) // 2, len(linked.codes)
-    attaching = pages * (len(distinct.codes) - pages) / max(alignment_cells(linked.lengths), 1)
-    problem = Problem(linked, request.weights[leaves], request.measure)
-    aligning = expected_seconds(problem, 1, True, threads) * (1 + attaching)
-    seconds = other_seconds + aligning + _SECONDS_A_LINKED_PAIR * pairs
+    leaves, threads, count = _leaves(request), thread_count(), np.count_nonzero(request.weights)
+    a_cell = seconds_a_cell(request.sessions.distinct, request.measure)
+    seconds = other_seconds + sum(_stage_seconds(request, leaves, a_cell).values())
     facts = {
         "Distinct sessions": f"{count:,}",
         "Tree": "of them all" if len(leaves) == count else f"of {len(leaves):,} representatives",
-        "Pairs": f"{pairs:,}",
+        "Pairs": f"{len(leaves) * (len(leaves) - 1) // 2:,}",
         "Memory": f"{format_bytes(matrix_bytes(len(leaves)))} here, and as much on the workers",
         "Expected time": f"{seconds:,.1f} s on {threads:,} threads",
     }
@@ -91,8 +89,20 @@ def _leaves(request: Request) -> Indices:
     return choose_leaves(request.sessions, request.weights, k, request.search, request.seed)
 
 
+def _stage_seconds(request: Request, leaves: Indices, a_cell: float) -> dict[str, float]:
+    lengths, a_cell = request.sessions.distinct.lengths, a_cell / thread_count()
+    pages = int(lengths[leaves].sum())
+    return {
+        ATTACHING: a_cell * pages * (int(lengths.sum()) - pages),
+        ALIGNING: a_cell * alignment_cells(lengths[leaves]),
+        LINKING: _SECONDS_A_LINKED_PAIR * len(leaves) ** 2 / 2,
+    }
+
+
 def _grow(linkage: Linkage, request: Request) -> GrownTree:
     leaves = _leaves(request)
+    for title, seconds in _stage_seconds(request, leaves, SECONDS_A_CELL).items():
+        progress.expect(title, seconds)
     announce_compilation()
     return grow(request.sessions, request.weights, leaves, linkage, request.measure, request.store)
 
@@ -108,6 +118,7 @@ def _labels(grown: GrownTree, k: int) -> Indices:
     return grown.attachment.labels(_clusters(grown, k))
 
 
+@progress.stage("Finding typical sessions")
 def _fit_at(request: Request, grown: GrownTree, k: int) -> Fit:
     sessions, measure, clusters = request.sessions, request.measure, _clusters(grown, k)
     labels = grown.attachment.labels(clusters)

@@ -29,7 +29,7 @@ def try_range(method: SessionMethod, request: Request, ks: Sequence[int]) -> tup
     labels = {k: cuts.labels(k) for k in ks}
     compared = request.sessions.distinct, request.weights, labels, request.measure, request.seed
     [(rows, sample_size)] = gather(
-        [TaskGroup("compare-partitions").call(compare_partitions, *compared)]
+        [TaskGroup("compare-partitions").call(compare_partitions, *compared)], "Comparing each k"
     )
     tried = KRange(rows, labels, sample_size, sample_size < distinct)
     return replace(cuts.fit(tried.k), choice=tried.choice()), tried

@@ -103,11 +103,6 @@ class Findings(Description):
         return self.goals[0] if self.goals else None
 
     @property
-    def unit(self) -> str:
-        """What the user calls a session."""
-        return "session" if self.placement.sessions.periods is None else "sequence"
-
-    @property
     def was_assigned(self) -> bool:
         return self.quality is None
 

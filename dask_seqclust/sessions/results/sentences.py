@@ -1,7 +1,9 @@
 """The main findings in plain words, for the terminal and the top of the report."""
 
 from collections.abc import Sequence
+from dataclasses import fields
 
+from dask_seqclust.sessions.align.measures import Measure
 from dask_seqclust.sessions.compare.changes import Change
 from dask_seqclust.sessions.describe.conversion import GoalResult
 from dask_seqclust.sessions.results.findings import Findings, SessionCluster
@@ -29,6 +31,8 @@ def first_changes(result: Findings) -> list[str]:
     """Those that matter most, after `assign`."""
     goals = {("page", change.subject) for change in result.changes if change.kind == "goal"}
     news = [change for change in result.changes if change[:2] not in goals]
+    # Sessions that fit badly swell some clusters and shrink the rest, which is no further news.
+    news = [change for change in news if not (result.misfits and change.kind == "cluster")]
     said = [_change(change, result) for change in news[:CHANGES_SHOWN]]
     return [*said, _misfits(result)] if result.misfits else said
 
@@ -75,6 +79,18 @@ def trust(result: Findings) -> tuple[str, str]:
     if not quality:
         return "", ""
     return "Weak structure" if quality.weak_structure else "Clear structure", quality.reason
+
+
+def measure_text(result: Findings) -> str:
+    """Its name, with the options that it takes."""
+    stored = result.model.measure
+    taken = {option.name for option in fields(Measure.from_json(stored).metric)} - {"learned"}
+    options = ", ".join(
+        f"{name.replace('_', ' ')} {value if isinstance(value, str) else format(value, 'g')}"
+        for name, value in stored.items()
+        if name in taken
+    )
+    return f"{stored['name']} ({options})" if options else str(stored["name"])
 
 
 def _overlap(one: SessionCluster, other: SessionCluster, at: int) -> bool:

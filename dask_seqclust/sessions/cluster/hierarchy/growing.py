@@ -8,6 +8,7 @@ import psutil
 from dask.utils import format_bytes
 
 from dask_seqclust.errors import InputError
+from dask_seqclust.runtime import progress
 from dask_seqclust.runtime.tasks import gather
 from dask_seqclust.sessions.align.measures import Measure
 from dask_seqclust.sessions.cluster.hierarchy.linkage import Linkage, link, row_starts
@@ -28,6 +29,7 @@ WHOLE_TREE_SESSIONS = 16_000
 # Every session is aligned with every representative, so large inputs get fewer.
 LEAST_REPRESENTATIVES, MOST_REPRESENTATIVES = 1_000, 4_000
 _ATTACHING_CELLS = 100_000_000_000
+ATTACHING, LINKING = "Finding the nearest representatives", "Growing the tree"
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,9 +76,11 @@ def grow(
     def stand_for(nearest: Indices) -> Floats:
         return np.bincount(nearest + 1, weights, len(leaves) + 1)[1:].astype(np.float64)
 
-    nearest, tied = Representatives.among(sessions, leaves).nearest(sessions, measure)
+    with progress.stage(ATTACHING):
+        nearest, tied = Representatives.among(sessions, leaves).nearest(sessions, measure)
     condensed = _condensed(only_distinct(sessions, leaves), measure, store)
-    tree = link(condensed, stand_for(nearest), linkage)
+    with progress.stage(LINKING):
+        tree = link(condensed, stand_for(nearest), linkage)
     # From here ties go by the tree's order, which is that of the stored model.
     ordered = Representatives.among(sessions, leaves[tree.order])
     first, last = np.tile(np.append(np.argsort(tree.order), -1)[nearest], (2, 1))
