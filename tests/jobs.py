@@ -16,6 +16,7 @@ from unittest.mock import patch
 from dask_seqclust.runtime.launch.config import read_config
 
 CONFIGS = Path(__file__).parents[1] / "cluster_configs"
+OTHER_METHODS = {"mixture": ["--method", "mixture"], "ward": ["--method", "ward", "--metric", "om"]}
 TOPICS = ["wild cat forest prey", "sports car engine dealer", "football team season coach"]
 
 
@@ -41,6 +42,14 @@ class Inputs:
         run(*self.sessions_job(output), *options)
         run(*self.snippets_job(output), *options)
         return read_answers(output)
+
+    def all_answers(self, output, *options):
+        """Those of both jobs, and of the other methods for sessions."""
+        answers = {"both jobs": self.answers(output, *options)}
+        for name, method in OTHER_METHODS.items():
+            run(*self.sessions_job(output / name, method=method), *options)
+            answers[name] = read_answers(output / name)
+        return answers
 
 
 def read_shipped(name):

@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from typing import Any
 
 import click
@@ -45,35 +45,31 @@ def cluster_options(command: Callable[..., None]) -> Callable[..., None]:
         from dask_seqclust.runtime import progress
         from dask_seqclust.runtime.launch.signals import unwind_on_termination
 
-        context = click.get_current_context()
-        group = context.parent.info_name if context.parent and context.parent.parent else None
-        name = " ".join(filter(None, (group, context.info_name))).removeprefix("seqclust ")
-        unasked = (workers, scheduler, cluster, worker_timeout, performance_report) == (None,) * 5
-        inputs = options.get("inputs") or options.get("dataset") or ()
-        alone = unasked and sizing.is_small(name, inputs)
-        if alone:
-            head_start.begin_alone()
-        else:
-            head_start.begin(name, local=scheduler is None and cluster is None)
+        name, local = _command_name(), scheduler is None and cluster is None
+        unasked = local and (workers, worker_timeout, performance_report) == (None, None, None)
+        alone = unasked and sizing.is_small(name, options.get("inputs") or options.get("dataset"))
+        head_start.begin(name, local, alone)
 
-        @contextmanager
-        def with_workers() -> Iterator[Any]:
+        def with_workers() -> AbstractContextManager[Any]:
             from dask_seqclust.runtime import cluster as clusters
 
             config = clusters.choose_cluster(workers, scheduler, cluster, worker_timeout)
-            with (
-                clusters.on_cluster(config, closing, performance_report) as client,
-                head_start.loading_plots(name),
-            ):
-                yield client
+            return clusters.on_cluster(config, closing, performance_report)
 
-        @contextmanager
-        def on_threads() -> Iterator[None]:
+        def on_threads() -> AbstractContextManager[Any]:
             from dask_seqclust.runtime.dashboard.alone import served
 
             progress.say(closing.enter_context(served(job)))
-            with head_start.loading_plots(name):
-                yield
+            return nullcontext()
+
+        @contextmanager
+        def on_cluster() -> Iterator[Any]:
+            with (
+                head_start.compiling_kernels(name, job) if local else nullcontext(),
+                on_threads() if alone else with_workers() as client,
+                head_start.loading_plots(name),
+            ):
+                yield client
 
         # The dashboard closes last, so that it shows the report and how the job ended.
         with (
@@ -82,6 +78,13 @@ def cluster_options(command: Callable[..., None]) -> Callable[..., None]:
             ExitStack() as closing,
             progress.job(name) as job,
         ):
-            command(on_cluster=on_threads if alone else with_workers, **options)
+            command(on_cluster=on_cluster, **options)
 
     return with_cluster
+
+
+def _command_name() -> str:
+    """As typed: "sessions cluster"."""
+    context = click.get_current_context()
+    group = context.parent.info_name if context.parent and context.parent.parent else None
+    return " ".join(filter(None, (group, context.info_name))).removeprefix("seqclust ")

@@ -5,17 +5,19 @@ import gc
 import os
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from importlib import import_module
 
 from dask_seqclust.runtime.launch import forkserver
+from dask_seqclust.runtime.stages import JobState
 
 # What local workers need for each group of commands, as far as it is safe to import before a fork.
 WORKER_MODULES: dict[str, tuple[str, ...]] = {
-    "sessions": ("dask_seqclust.sessions.methods", "numba.np.arraymath"),
+    "sessions": ("dask_seqclust.sessions.methods",),
     "snippets": ("dask_seqclust.runtime.tasks", "scipy.sparse"),
 }
 WORKER_MODULES["demo"] = (*WORKER_MODULES["sessions"], *WORKER_MODULES["snippets"])
+_COMMANDS_THAT_ALIGN = {"demo", "sessions cluster", "sessions assign", "sessions distances"}
 _COMMANDS_WITH_REPORTS = {
     "demo",
     "sessions cluster",
@@ -25,24 +27,24 @@ _COMMANDS_WITH_REPORTS = {
 }
 
 
-def begin(command: str, local: bool) -> None:
-    """Call it before any slow import. `command` is as typed: "sessions cluster"."""
-    if local:
+def begin(command: str, local: bool, alone: bool) -> None:
+    """Call it before any slow import. The work stays on this machine, or even in this process."""
+    if alone:  # each core has a task of its own
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    elif local:
         forkserver.start(WORKER_MODULES.get(command.partition(" ")[0], ()))
-    _collect_garbage_after(50_000)
-
-
-def begin_alone() -> None:
-    """Like `begin`, where this process does the work, with a task on each core."""
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    _collect_garbage_after(1_000_000)
-
-
-def _collect_garbage_after(objects: int) -> None:
     # Libraries make many objects and next to no garbage, so searching them is time lost:
     # over and over as they load, and once more at exit.
-    gc.set_threshold(objects)
+    gc.set_threshold(1_000_000 if alone else 50_000)
     atexit.register(gc.freeze)
+
+
+def compiling_kernels(command: str, job: JobState) -> AbstractContextManager[None]:
+    if command not in _COMMANDS_THAT_ALIGN:
+        return nullcontext()
+    from dask_seqclust.cli import compiling
+
+    return compiling.beside(job)
 
 
 @contextmanager

@@ -72,6 +72,6 @@ main.add_command(
     LazyGroup(
         "snippets",
         help="Cluster each query's search results, and score the clusters.",
-        homes={"cluster": "snippets.commands:cluster", "evaluate": "snippets.commands:evaluate"},
+        homes={"cluster": "snippets.cluster:cluster", "evaluate": "snippets.evaluate:evaluate"},
     )
 )

@@ -13,7 +13,7 @@ _PACKING = 10
 _PACKED_INSIDE = (".parquet", ".xlsx")
 
 
-def is_small(command: str, inputs: Sequence[str]) -> bool:
+def is_small(command: str, inputs: Sequence[str] | None) -> bool:
     try:
         if not inputs or not all(map(_can_look_ahead, inputs)):
             return False

@@ -10,9 +10,10 @@ from contextvars import ContextVar
 
 from dask_seqclust.runtime.current import current_client, holding, is_in_place
 from dask_seqclust.runtime.dashboard.sender import Sender
-from dask_seqclust.runtime.stages import JobState, MatrixMap, Stage, current_job
+from dask_seqclust.runtime.stages import JobState, MatrixMap, Stage
 
 _shown = ContextVar("shown", default=False)
+_job = ContextVar[JobState | None]("_job", default=None)
 _sender = ContextVar[Sender]("sender")
 _stage = ContextVar[Stage]("stage")
 
@@ -29,14 +30,14 @@ def say(note: str) -> None:
 @contextmanager
 def job(title: str) -> Iterator[JobState]:
     """All that the user asked for at once. Within another job, it is a part of that one."""
-    if current_job.get() or is_in_place.get():
+    if _job.get() or is_in_place.get():
         yield _watched()
         return
     state = JobState(Stage(title))
     with (
         Sender(state) as sender,
         state.whole.running(),
-        holding(current_job, state),
+        holding(_job, state),
         holding(_sender, sender),
         holding(_stage, state.whole),
     ):
@@ -51,6 +52,9 @@ def stage(title: str) -> Iterator[Stage]:
         return
     with job(title) as state, ExitStack() as stack:
         parent = _stage.get()
+        if parent.title == title and parent is not state.whole:
+            yield parent
+            return
         part = parent.parts.setdefault(title, Stage(title))
         if title in state.ahead:
             part.expected = part.seconds + state.ahead.pop(title)
@@ -104,5 +108,5 @@ def matrix(edges: list[int]) -> Callable[[int, int], None]:
 
 def _watched() -> JobState:
     """The running job. Where there is none, or inside a task, one that nobody sees."""
-    state = current_job.get()
+    state = _job.get()
     return state if state and not is_in_place.get() else JobState(Stage(""))

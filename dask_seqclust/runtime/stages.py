@@ -5,7 +5,6 @@ import time
 from bisect import bisect
 from collections.abc import Iterator
 from contextlib import contextmanager
-from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any, Literal
 from uuid import uuid4
@@ -27,7 +26,7 @@ class Stage:
     total: int = 0
     marks: list[tuple[float, float]] = field(default_factory=lambda: [(0, 0)])  # seconds, work
     work: float = 0
-    expected: float | None = None
+    expected: float = 0
     parts: dict[str, "Stage"] = field(default_factory=dict)
     earlier_seconds: float = 0
     since: float | None = None
@@ -75,14 +74,12 @@ class Stage:
     def share(self) -> float:
         return min(1, self.work_done / self.work) if self.work else 0
 
-    def outlook(self) -> tuple[float, bool]:
-        """The seconds left, and whether that is all of them or only what is known so far."""
-        if self.state != "running":
-            return 0, True
-        share, forecast = self.share, (self.expected or 0) - self.seconds
+    def seconds_left(self) -> float:
+        share, forecast = self.share, self.expected - self.seconds
         if share >= _TELLING_SHARE or (share and forecast <= 0):
-            return self.pace() * (1 - share) * self.work, True
-        return max([forecast, 0, *(part.outlook()[0] for part in self.open_parts)]), forecast > 0
+            return self.pace() * (1 - share) * self.work
+        # What has outrun its forecast tends to go on for a good part of its time so far.
+        return max(forecast, -forecast / 2, *(part.seconds_left() for part in self.open_parts))
 
     @property
     def open_parts(self) -> list["Stage"]:
@@ -127,11 +124,12 @@ class JobState:
     tables: dict[str, dict[str, float]] = field(default_factory=dict)
 
     def time_left(self) -> str:
-        outlooks = [stage.outlook() for stage in self.whole.open_parts]
-        seconds = sum(left for left, _ in outlooks) + sum(list(self.ahead.values()))
-        if self.has_forecast and all(complete for _, complete in outlooks):
+        running = [stage.seconds_left() for stage in self.whole.open_parts]
+        seconds = sum([*running, *self.ahead.values()])
+        if self.has_forecast:
             return f"about {duration(max(1, seconds))}"
-        return f"at least {duration(seconds)}" if seconds >= 1 else "not known yet"
+        counted = any(stage.share for stage in self.whole.open_parts)
+        return f"at least {duration(seconds)}" if counted and seconds >= 1 else "not known yet"
 
     def snapshot(self) -> dict[str, Any]:
         whole, running = self.whole, self.whole.state == "running"
@@ -154,6 +152,3 @@ def duration(seconds: float) -> str:
     if seconds < 90:
         return f"{seconds:.0f} s"
     return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
-
-
-current_job = ContextVar[JobState | None]("current_job", default=None)

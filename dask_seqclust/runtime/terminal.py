@@ -23,7 +23,8 @@ def _drawing(job: JobState, stage: Stage) -> Table:
     columns += [Column(width=width, no_wrap=True, justify="right") for width in (20, 9)]
     table = Table.grid(*columns, padding=(0, 1))
     first, *parts = Stage("", parts={stage.title: stage}).rows()
-    for row in [first, *parts[-_MOST_ROWS:]]:
+    beside = Stage("", parts={one.title: one for one in job.whole.open_parts if one is not stage})
+    for row in [first, *parts[-_MOST_ROWS:], *(beside.rows() if stage.state == "running" else [])]:
         running = row["state"] == "running"
         table.add_row(
             Text("  " * row["depth"] + row["title"]),

@@ -73,5 +73,5 @@ def inputs(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def expected(inputs, tmp_path_factory):
-    """Both jobs' answers on the default local cluster."""
-    return inputs.answers(tmp_path_factory.mktemp("expected"))
+    """Each job's and method's answers on a local cluster."""
+    return inputs.all_answers(tmp_path_factory.mktemp("expected"), "--workers", 2)

@@ -106,7 +106,7 @@ def test_the_start_up_scripts_log_in_and_make_a_cluster(options, inputs, expecte
                 subprocess.Popen(["bash", "-c", lines], cwd=tmp_path, start_new_session=True)
             )
             eventually(lambda: listens(PORT))
-        assert inputs.answers(tmp_path / "out", "--cluster", config) == expected
+        assert inputs.answers(tmp_path / "out", "--cluster", config) == expected["both jobs"]
     finally:
         for process in started:
             os.killpg(process.pid, signal.SIGKILL)

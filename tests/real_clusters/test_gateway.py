@@ -5,8 +5,8 @@ from urllib.request import urlopen
 import pytest
 from dask_gateway import Gateway
 
+from dask_seqclust.runtime import progress
 from dask_seqclust.runtime.cluster import connect
-from dask_seqclust.runtime.dashboard.events import publish
 from tests.jobs import eventually, listens
 
 ADDRESS = "http://127.0.0.1:8000"
@@ -34,7 +34,7 @@ def config(daemon, shipped, folder):
 
 @pytest.mark.filterwarnings("ignore:.*Gateway.__del__")
 def test_jobs_give_the_local_answers_and_leave_no_cluster(config, inputs, expected, tmp_path):
-    assert inputs.answers(tmp_path, "--cluster", config) == expected
+    assert inputs.all_answers(tmp_path, "--cluster", config) == expected
     with Gateway(ADDRESS, auth="basic") as gateway:
         assert len(gateway.list_clusters(status=["stopping", "stopped"])) >= 2
         assert not gateway.list_clusters()
@@ -43,6 +43,7 @@ def test_jobs_give_the_local_answers_and_leave_no_cluster(config, inputs, expect
 def test_the_page_is_served_through_the_gateways_proxy(config):
     with connect(cluster=config) as client:
         page = client.dashboard_link.removesuffix("status") + "seqclust"
-        publish("round", number=0, loss=12.5)
-        assert b"Loss by round" in urlopen(page).read()
-        eventually(lambda: b"12.5" in urlopen(f"{page}.json").read())
+        with progress.stage("Searching"):
+            progress.plot("Loss", 1234.5)
+        assert b"Time left" in urlopen(page).read()
+        eventually(lambda: b"1234.5" in urlopen(f"{page}.json").read())

@@ -81,4 +81,4 @@ def test_a_read_only_install_with_no_writable_home(inputs, expected, tmp_path, m
         mounted("tmpfs", home, "-t", "tmpfs", "-o", "ro"),
         chdir(home),
     ):
-        assert inputs.answers(tmp_path / "out") == expected
+        assert inputs.answers(tmp_path / "out") == expected["both jobs"]

@@ -44,7 +44,7 @@ def test_both_jobs_read_write_and_store_on_s3(s3, inputs, expected, tmp_path):
         assert stored
         assert s3.find("bucket/store", detail=True) == stored
     s3.get("bucket/out/", f"{tmp_path}/", recursive=True)
-    assert read_answers(tmp_path) == expected
+    assert read_answers(tmp_path) == expected["both jobs"]
     assert not [name for name in s3.find("bucket") if "partial" in name or "probe" in name]
 
 

@@ -61,7 +61,7 @@ def queue_is_empty():
 
 
 def test_jobs_give_the_local_answers_and_leave_the_queue_empty(config, inputs, expected, tmp_path):
-    assert inputs.answers(tmp_path, "--cluster", config(workers=2)) == expected
+    assert inputs.all_answers(tmp_path, "--cluster", config(workers=2)) == expected
     eventually(queue_is_empty)
 
 

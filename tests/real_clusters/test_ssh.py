@@ -54,5 +54,5 @@ def test_check_finds_workers_that_speak_tls(config):
 
 
 def test_jobs_give_the_local_answers_and_leave_no_process(config, inputs, expected, tmp_path):
-    assert inputs.answers(tmp_path, "--cluster", config) == expected
+    assert inputs.all_answers(tmp_path, "--cluster", config) == expected
     eventually(lambda: not remote_processes())

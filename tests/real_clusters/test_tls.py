@@ -65,7 +65,7 @@ def test_check_reports_both_hosts(config):
 def test_local_input_reaches_workers_that_cannot_see_it(
     config, certificates, inputs, expected, tmp_path
 ):
-    assert inputs.answers(tmp_path, "--cluster", config) == expected
+    assert inputs.all_answers(tmp_path, "--cluster", config) == expected
     with Client(SCHEDULER, security=security(certificates)) as left_running:
         assert list(left_running.run(inputs.log.exists).values()) == [False, False]
 

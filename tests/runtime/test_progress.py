@@ -5,7 +5,6 @@ import time
 import pytest
 
 from dask_seqclust.runtime import progress
-from dask_seqclust.runtime.stages import current_job
 from dask_seqclust.runtime.tasks import TaskGroup, gather, in_place
 
 
@@ -29,22 +28,21 @@ def rows(job):
 def test_no_wait_for_tasks_goes_unnamed(request, on_cluster):
     if on_cluster:
         request.getfixturevalue("client")
-    with progress.job("Outer"), progress.job("Inner"):
+    with progress.job("Outer") as job, progress.job("Inner"):
         gather(sizes("choose-k", 1))
         with progress.stage("Searching"):
             gather(sizes("screen", 2), "Sampling")
             gather(sizes("swap", 1))
+            gather(sizes("swap", 4), "Searching")
             gather(sizes("screen", 3), "Sampling")
         with in_place():
             gather(sizes("within-a-task", 1), "Unseen")
-        job = current_job.get()
-    assert rows(job) == [(0, "Choose k", 1, 1), (0, "Searching", 0, 0), (1, "Sampling", 5, 5)]
+    assert rows(job) == [(0, "Choose k", 1, 1), (0, "Searching", 4, 4), (1, "Sampling", 5, 5)]
     assert (job.whole.title, job.whole.state) == ("Outer", "finished")
 
 
 def test_the_time_left_is_the_measured_rest_and_what_is_still_to_come(clock):
-    with progress.job("A job"):
-        job = current_job.get()
+    with progress.job("A job") as job:
         with progress.bar("Reading", 20) as advance:
             for seconds in (3, 1, 1, 1, 1, 1, 1):  # a slow start, which is soon forgotten
                 clock[0] += seconds
@@ -60,8 +58,8 @@ def test_the_time_left_is_the_measured_rest_and_what_is_still_to_come(clock):
         with progress.stage("Reporting"):
             clock[0] += 4
             assert job.time_left() == "about 6 s"
-            clock[0] += 60
-            assert job.time_left() == "not known yet"
+            clock[0] += 66
+            assert job.time_left() == "about 30 s"
 
 
 @pytest.mark.parametrize("terminal", [False, True])

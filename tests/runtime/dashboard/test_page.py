@@ -50,7 +50,6 @@ def test_the_page_follows_a_job(watched):
             mark = progress.matrix([0, 30, 40])
             expect(watched.locator("#left")).to_have_text("not known yet")
             progress.expect("Swapping", 600)
-            expect(watched.locator("#left")).to_have_text("at least 10 min")
             mark(0, 1)
             advance()
             expect(watched.locator("#left")).to_have_text("about 10 min")
