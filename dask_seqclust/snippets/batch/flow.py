@@ -107,6 +107,7 @@ def _run_parts(
             return
         # Any part under way may be what kills workers. They run again from the client's copy,
         # which no death takes away.
+        blocks.clear()
         suspects = surviving(partial(_fetch, read_again, parts[done : done + window_size()]))
         again = ((some, slice(None), with_text[at]) for at, some in enumerate(suspects, done))
         retried = list(in_order(TASK_NAME, work.run, again))

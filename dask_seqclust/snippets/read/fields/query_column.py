@@ -51,13 +51,13 @@ def _repeats(values: pl.Series) -> bool:
 
 
 def _is_mentioned(values: pl.Series, text: pl.Series) -> bool:
-    """Whether most results hold a word of their value."""
+    """Whether over a third of the results hold a word of their value."""
     rows = pl.DataFrame({"word": values.str.to_lowercase(), "text": text.str.to_lowercase()})
     words = pl.col("word").str.extract_all(r"\pL{3,}|[\p{Han}\p{Hangul}]{2}")
     pairs = rows.head(5_000).with_row_index().with_columns(words).explode("word")
     holds = pl.col("text").str.contains(pl.col("word"), literal=True)
     found = pairs.group_by("index").agg(holds.any())["text"]
-    return 2 * int(found.sum()) > len(found)
+    return 3 * int(found.sum()) > len(found)
 
 
 def _comes_in_runs(values: pl.Series) -> bool:

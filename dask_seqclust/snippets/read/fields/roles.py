@@ -15,7 +15,7 @@ RoleColumns = dict[str, list[str]]
 # For each role, the likeliest name first, in lower case and without separators.
 NAMES = {
     "query": "query searchquery querytext querystring queryname userquery searchterm searchterms "
-    "searchphrase search q keyword term queryid qid",
+    "searchphrase search q kw keyword term queryid qid",
     "id": "id resultid docid documentid docno objectid",
     "title": "title titles resulttitle pagetitle headline heading subject productname name",
     "snippet": "snippet snippets resultsnippet snippettext description summary abstract excerpt "
@@ -35,7 +35,8 @@ _HIGHLIGHTS = re.compile(
     r"(@search\.)?highlight(s|ing)?(\.|$)|_(formatted|highlightResult|snippetResult)\."
 )
 # Solr's dynamic fields end in their type or language.
-_TYPE = re.compile(r"(?<=.)_(t|s|ss|txt(_[a-z]+)?|(?!id|no)[a-z]{2})$")
+_LANGUAGES = "ar|cs|da|de|el|en|es|fi|fr|hi|hu|it|ja|ko|nl|pl|pt|ro|ru|sv|th|tr|uk|zh"
+_TYPE = re.compile(rf"(?<=.)_(t|s|ss|txt(_[a-z]+)?|{_LANGUAGES})$")
 _WORD = r"[\p{Han}\p{Hiragana}\p{Katakana}]{1,2}|\p{Thai}{1,4}|\pL\s+\pL|\pL\PL*$"
 
 
@@ -133,7 +134,7 @@ def _ranked(
     table: pl.DataFrame, named: list[_Named], role: str, home: tuple[str, ...] | None
 ) -> list[str]:
     fitting = [one for one in named if one.role == role and (home is None or one.describes(home))]
-    fitting.sort(key=lambda one: (one.rank, one.column.count(".")))
+    fitting.sort(key=lambda one: (one.rank, one.column.count("."), len(one.column)))
     if role not in ("title", "snippet") or len(fitting) < 2:
         return [one.column for one in fitting]
     # Beside `texts.content` may lie `texts.lang`, which the name alone does not tell from text.

@@ -1,7 +1,6 @@
 """The table of response formats: where each engine keeps its results, and the query."""
 
-import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,17 +9,18 @@ from dask_seqclust.files import nested
 Hits = list[Any]
 
 
-def reach(value: Any, path: str) -> list[Any]:
-    """All that a dotted path leads to. `*` is any key, and a list stands for its items."""
-    found = [value]
-    for key in path.split("."):
-        holders = (one for some in found for one in (some if isinstance(some, list) else [some]))
-        fields = filter(None, map(_object, holders))
-        if key == "*":
-            found = [inner for one in fields for inner in one.values()]
-        elif not (found := [one[key] for one in fields if key in one]):
-            break
-    return found
+def reach(value: Any, paths: str) -> list[Any]:
+    """All that dotted paths lead to. Spaces part them, and `*` in one is any key."""
+    return [found for path in paths.split() for found in _follow(value, path.split("."))]
+
+
+def _follow(value: Any, keys: list[str]) -> Iterator[Any]:
+    if not keys:
+        yield value
+        return
+    for fields in filter(None, map(_object, value if isinstance(value, list) else [value])):
+        for key in fields if keys[0] == "*" else fields.keys() & keys[:1]:
+            yield from _follow(fields[key], keys[1:])
 
 
 def _object(value: Any) -> dict[str, Any] | None:
@@ -30,14 +30,13 @@ def _object(value: Any) -> dict[str, Any] | None:
 
 
 def items(value: Any, paths: str) -> Hits:
-    """The items of the lists at `paths`, which spaces separate."""
-    found = (some for path in paths.split() for some in reach(value, path))
-    return [item for some in found if isinstance(some, list) for item in some]
+    """The items of the lists at `paths`."""
+    return [item for some in reach(value, paths) if isinstance(some, list) for item in some]
 
 
 @dataclass(frozen=True)
 class Engine:
-    """Each text has paths, which spaces separate.
+    """Each text has paths, as for `reach`.
 
     A response is this engine's if it has a list at one of `results`, or anything at `empty`.
     `complete` adds to the results what the response keeps apart from them.
@@ -48,12 +47,6 @@ class Engine:
     empty: str = ""
     partial: str = ""  # true or above 0 where some results are missing
     complete: Callable[[dict[str, Any], Hits], Hits] = lambda _, hits: hits
-
-    def answered(self, response: dict[str, Any]) -> bool:
-        lists = (one for path in self.results.split() for one in reach(response, path))
-        return any(isinstance(one, list) for one in lists) or any(
-            reach(response, path) for path in self.empty.split()
-        )
 
 
 def _with_inner_hits(response: dict[str, Any], hits: Hits) -> Hits:
@@ -77,7 +70,9 @@ def _with_highlighting(response: dict[str, Any], documents: Hits) -> Hits:
         return documents
     fields = ["id", *documents[0]]
     values = [[nested.as_text(one.get(field)) for one in documents] for field in fields]
-    keys = max(values, key=lambda texts: len(highlights.keys() & texts))
+    keys = max(
+        values, key=lambda texts: (texts == list(highlights), len(highlights.keys() & texts))
+    )
     if highlights.keys().isdisjoint(keys):
         if len(highlights) != len(documents):
             return documents
@@ -120,17 +115,21 @@ ENGINES = {
     "Serper": Engine("organic", query="searchParameters.q"),
     "MediaWiki": Engine("query.search"),
     "Carrot2": Engine("documents", query="queryHint parameters.queryHint"),
-    "SearXNG and others": Engine("results docs matches snippets"),
     "SQL, ES|QL": Engine("rows values datarows", complete=_from_columns),
+    "SearXNG and others": Engine("results docs snippets"),
 }
-# A response, or a list of them, may lie under one of these.
-ENVELOPES = ("responses", "queries", "results", "response", "rawResponse", "body", "data", "result")
-# A value without any of these keys is no response, which spares most results the whole table.
-FIRST_KEYS = {
-    *ENVELOPES,
-    *(
-        key
-        for engine in ENGINES.values()
-        for key in re.findall(r"(?:^| )(\w+)", f"{engine.results} {engine.empty}")
-    ),
+# A value without any of these keys is no engine's, which spares most results the whole table.
+_FIRST_KEYS = {
+    path.partition(".")[0]
+    for engine in ENGINES.values()
+    for path in f"{engine.results} {engine.empty}".split()
 }
+
+
+def engine_of(response: dict[str, Any]) -> Engine | None:
+    if _FIRST_KEYS.isdisjoint(response):
+        return None
+    for engine in ENGINES.values():
+        if any(isinstance(found, list) for found in reach(response, engine.results)):
+            return engine
+    return next((engine for engine in ENGINES.values() if reach(response, engine.empty)), None)

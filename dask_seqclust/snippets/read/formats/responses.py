@@ -12,7 +12,7 @@ from dask_seqclust.files import nested
 from dask_seqclust.files.columns import matching
 from dask_seqclust.files.tables import LINE
 from dask_seqclust.snippets.read.fields.roles import NAMES, is_known
-from dask_seqclust.snippets.read.formats.engines import ENGINES, ENVELOPES, FIRST_KEYS, items, reach
+from dask_seqclust.snippets.read.formats.engines import ENGINES, Engine, engine_of, items, reach
 
 Record = dict[str, Any]
 
@@ -26,7 +26,21 @@ _DEEPEST = 12
 _ERRORS = "error errors root.errors _shards.failures"
 # Some engines' error bodies have no such key, and nothing but these.
 _ERROR_BODY = {"message", "code", "status", "statusCode", "type", "link"}
-_TEXT_FIELDS = {*NAMES["title"].split(), *NAMES["snippet"].split(), "_source"}
+_TEXTS = {*NAMES["title"].split(), *NAMES["snippet"].split()}
+# Keys that make a value a response even beside a title of its own.
+_HOLDERS = ("results", "documents", "hits", "response", "responses")
+# A response, or a list of them, may lie under one of these.
+_ENVELOPES = (
+    "responses",
+    "queries",
+    "results",
+    "response",
+    "rawResponse",
+    "body",
+    "data",
+    "result",
+)
+_QUERY_PATHS = " ".join(engine.query for engine in ENGINES.values())
 _SYNTAX = re.compile(r"^\{![^}]*\}|^\*(:\*)?$")
 
 
@@ -81,38 +95,42 @@ def _responses(
         return [_Response([], value.query, value.problem, line=value.line)]
     if _are_objects(value):
         value = {"results": value}
-    if not isinstance(value, dict) or "snippet" in value or depth > _DEEPEST:
+    if not isinstance(value, dict) or depth > _DEEPEST or _is_result(value):
         return None
-    has_text = any(isinstance(value[key], str) for key in _TEXT_FIELDS.intersection(value))
-    if has_text and value.keys().isdisjoint(("results", "documents", "hits")):
-        return None
-
-    asked = (
-        _query(value, " ".join(query_names[:1]), matching(query_names, _scalars(value))) or asked
-    )
-    error = None if has_text else _error(value)
-    known = not FIRST_KEYS.isdisjoint(value)
-    engine = next((one for one in ENGINES.values() if known and one.answered(value)), None)
-    for key in ENVELOPES if engine in (None, ENGINES["SearXNG and others"]) else ():
+    asked = _query(value, query_names) or asked
+    engine = engine_of(value)
+    for key in ("results",) if engine else _ENVELOPES:
         inner = items(value, key) or [one for one in reach(value, key) if isinstance(one, dict)]
         found = [_responses(one, query_names, asked, depth + 1) for one in inner]
         if found and None not in found:
             return [response for some in found for response in some or []]
     if engine:
-        results = engine.complete(value, items(value, engine.results))
-        flags = (flag for path in engine.partial.split() for flag in reach(value, path))
-        partial = any(flag not in (False, "0", "false", None) for flag in flags)
-        if partial and not results:
-            error = error or "the engine timed out or lost shards, and gave no results"
-        asked = asked or _query(value, engine.query)
-        return [_Response(results, asked, None if results else error, partial)]
-    if error:
-        paths = " ".join(one.query for one in ENGINES.values())
-        return [_Response([], asked or _query(value, paths), error)]
-    for key in ENVELOPES:
-        if value.get(key) and _are_objects(value[key]):
+        return [_answer(engine, value, asked)]
+    if error := _error(value):
+        return [_Response([], asked, error)]
+    for key in ("response", "data", "result"):
+        if _are_objects(value.get(key)):
             return [_Response(value[key], asked)]
     return _by_query(value, query_names, depth)
+
+
+def _is_result(value: Record) -> bool:
+    if "snippet" in value or "_source" in value:
+        return True
+    if not value.keys().isdisjoint(_HOLDERS):
+        return False
+    return "title" in value or any(type(value[key]) is str for key in _TEXTS.intersection(value))
+
+
+def _answer(engine: Engine, response: Record, asked: str | None) -> _Response:
+    results = engine.complete(response, items(response, engine.results))
+    partial = any(
+        flag not in (False, "0", "false", None) for flag in reach(response, engine.partial)
+    )
+    if results:
+        return _Response(results, asked, partial=partial)
+    cut_short = "the engine timed out or lost shards, and gave no results" if partial else None
+    return _Response([], asked, _error(response) or cut_short)
 
 
 def _are_objects(value: Any) -> bool:
@@ -131,13 +149,14 @@ def _by_query(value: Record, query_names: list[str], depth: int) -> list[_Respon
     return found or None
 
 
-def _scalars(value: Record) -> list[str]:
-    return [str(key) for key, inner in value.items() if not isinstance(inner, dict | list)]
-
-
-def _query(response: Record, paths: str, keys: Iterable[str] = ()) -> str | None:
-    found = [one for path in paths.split() for one in reach(response, path)]
-    for value in [*found, *map(response.get, keys)]:
+def _query(response: Record, names: list[str]) -> str | None:
+    """What stands under a usual name, or else where an engine repeats it."""
+    keys = matching(names, list(map(str, response)))
+    for value in [
+        *reach(response, names[0]),
+        *map(response.get, keys),
+        *reach(response, _QUERY_PATHS),
+    ]:
         value = value[0] if isinstance(value, list) and value else value
         if not isinstance(value, dict | list) and (text := _text(value)):
             return _SYNTAX.sub("", text).strip() or None
@@ -146,7 +165,7 @@ def _query(response: Record, paths: str, keys: Iterable[str] = ()) -> str | None
 
 def _error(value: Record) -> str | None:
     """What the engine says went wrong."""
-    bodies = [body for path in _ERRORS.split() for body in reach(value, path) if body]
+    bodies = list(filter(None, reach(value, _ERRORS)))
     if not bodies and not ("message" in value and value.keys() <= _ERROR_BODY and len(value) > 1):
         return None
     fields = _flat({"message": bodies or value})
@@ -180,8 +199,8 @@ def _flat(result: Any) -> Record:
 
 
 def _text(value: Any) -> str:
-    is_nan = isinstance(value, float) and value != value
-    return "" if is_nan else (nested.as_text(value) or "").strip()
+    is_missing = not isinstance(value, str) and str(value) in ("nan", "<NA>")
+    return "" if is_missing else (nested.as_text(value) or "").strip()
 
 
 def _column(records: list[Record], name: str) -> pl.Series:

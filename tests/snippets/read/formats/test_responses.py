@@ -69,6 +69,7 @@ NAMING_THE_QUERY = {
         )
     ),
     "a log of searches": {"q": "jaguar", "user": "u1", "response": ELASTIC},
+    "a numbered search": {"id": 3, "query": "jaguar", "items": DOCS},
     "by query": {"jaguar": DOCS},
     "responses by query": {"jaguar": ELASTIC},
     "rows in a wrapper": {"results": [{"query": "jaguar", **document} for document in DOCS]},
@@ -157,6 +158,16 @@ NAMING_NONE = {
     },
     "Azure": {
         "value": each(lambda id, t, b: {"id": id, "title": t, "@search.highlights": {"x": [b]}})
+    },
+    "hits with a total of their own": {"hits": [{**document, "total": 1} for document in DOCS]},
+    "results with lists of their own": each(
+        lambda id, t, b: {"id": id, "title": [t], "body": [{"text": b}], "items": []}
+    ),
+    "Solr, a field that looks like the key": {
+        "response": {
+            "docs": each(lambda id, t, _: {"next": "ba"["ab".index(id)], "k": id, "title": t})
+        },
+        "highlighting": {"a": {"body": [CAT]}, "b": {"body": [CAR]}},
     },
     "Qdrant": {
         "status": "ok",
