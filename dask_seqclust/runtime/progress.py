@@ -58,6 +58,7 @@ def stage(title: str) -> Iterator[Stage]:
         part = parent.parts.setdefault(title, Stage(title))
         if title in state.ahead:
             part.expected = part.seconds + state.ahead.pop(title)
+            state.forecast_stages.append(part)
         _sender.get().send_to(current_client())
         if parent is state.whole and _shown.get() and sys.stderr.isatty():
             from dask_seqclust.runtime.terminal import display
@@ -86,8 +87,7 @@ def between_stages() -> bool:
 
 def expect(title: str, seconds: float) -> None:
     """Count a stage that is still to come towards the time left. Forecasts must not overlap."""
-    state = _watched()
-    state.ahead[title], state.has_forecast = seconds, True
+    _watched().ahead[title] = seconds
 
 
 def plot(title: str, value: float) -> None:

@@ -6,6 +6,7 @@ from bisect import bisect
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from statistics import median
 from typing import Any, Literal
 from uuid import uuid4
 
@@ -14,6 +15,7 @@ from dask_seqclust.files.locations import cause
 
 _TELLING_SHARE = 0.05  # of a stage: from here on, its own pace is a better guide than a forecast
 _WARMING_SHARE = 1 / 3  # of its time so far: starting up says little of the pace to come
+_NOISE_SECONDS = 0.1
 
 
 @dataclass
@@ -26,7 +28,7 @@ class Stage:
     total: int = 0
     marks: list[tuple[float, float]] = field(default_factory=lambda: [(0, 0)])  # seconds, work
     work: float = 0
-    expected: float = 0
+    expected: float = 0  # as forecast for a usual machine
     parts: dict[str, "Stage"] = field(default_factory=dict)
     earlier_seconds: float = 0
     since: float | None = None
@@ -74,12 +76,13 @@ class Stage:
     def share(self) -> float:
         return min(1, self.work_done / self.work) if self.work else 0
 
-    def seconds_left(self) -> float:
-        share, forecast = self.share, self.expected - self.seconds
+    def seconds_left(self, slowness: float) -> float:
+        share, forecast = self.share, slowness * self.expected - self.seconds
         if share >= _TELLING_SHARE or (share and forecast <= 0):
             return self.pace() * (1 - share) * self.work
         # What has outrun its forecast tends to go on for a good part of its time so far.
-        return max(forecast, -forecast / 2, *(part.seconds_left() for part in self.open_parts))
+        parts = (part.seconds_left(slowness) for part in self.open_parts)
+        return max(forecast, -forecast / 2, *parts)
 
     @property
     def open_parts(self) -> list["Stage"]:
@@ -118,15 +121,24 @@ class JobState:
     name: str = field(default_factory=lambda: uuid4().hex)
     started: float = field(default_factory=time.time)
     ahead: dict[str, float] = field(default_factory=dict)
-    has_forecast: bool = False
+    forecast_stages: list[Stage] = field(default_factory=list)
     matrix: MatrixMap | None = None
     curves: dict[str, list[float]] = field(default_factory=dict)
     tables: dict[str, dict[str, float]] = field(default_factory=dict)
 
+    def slowness(self) -> float:
+        """How much longer than forecast this machine takes. A median ignores one bad forecast."""
+        judged = (one for one in self.forecast_stages if one.state == "finished")
+        ratios = (
+            (one.seconds + _NOISE_SECONDS) / (one.expected + _NOISE_SECONDS) for one in judged
+        )
+        return median([1, *ratios])
+
     def time_left(self) -> str:
-        running = [stage.seconds_left() for stage in self.whole.open_parts]
-        seconds = sum([*running, *self.ahead.values()])
-        if self.has_forecast:
+        slowness = self.slowness()
+        running = [stage.seconds_left(slowness) for stage in self.whole.open_parts]
+        seconds = sum(running) + slowness * sum([*self.ahead.values()])
+        if self.ahead or self.forecast_stages:
             return f"about {duration(max(1, seconds))}"
         counted = any(stage.share for stage in self.whole.open_parts)
         return f"at least {duration(seconds)}" if counted and seconds >= 1 else "not known yet"

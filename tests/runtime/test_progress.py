@@ -55,11 +55,22 @@ def test_the_time_left_is_the_measured_rest_and_what_is_still_to_come(clock):
             assert job.time_left() == "about 54 s"
             advance(1, 20)
             assert job.time_left() == "about 26 s"
+            clock[0] += 44
         with progress.stage("Reporting"):
             clock[0] += 4
             assert job.time_left() == "about 6 s"
             clock[0] += 66
             assert job.time_left() == "about 30 s"
+
+
+def test_forecasts_follow_a_machine_that_proves_slow(clock):
+    with progress.job("A job") as job:
+        for title in "abcd":
+            progress.expect(title, 10)
+        for title, seconds in zip("abc", (30, 30, 500), strict=True):
+            with progress.stage(title):
+                clock[0] += seconds
+        assert job.time_left() == "about 30 s"
 
 
 @pytest.mark.parametrize("terminal", [False, True])
