@@ -8,6 +8,7 @@ from dask.delayed import Delayed
 
 from dask_seqclust.errors import InputError
 from dask_seqclust.runtime.tasks import TaskGroup
+from dask_seqclust.sessions.align.counts import Conversion
 from dask_seqclust.sessions.align.measures import Measure
 from dask_seqclust.sessions.cluster.labelling import Labelling
 from dask_seqclust.sessions.cluster.medoids.prototypes import Prototypes
@@ -16,7 +17,7 @@ from dask_seqclust.sessions.describe.placement import Placement
 from dask_seqclust.sessions.methods import method_named
 from dask_seqclust.sessions.model.stored import StoredModel, Within
 from dask_seqclust.sessions.prepare.screening import Screening, screen
-from dask_seqclust.sessions.prepare.veil import Veil, has_visitors
+from dask_seqclust.sessions.prepare.veil import Veil, needs_veil
 from dask_seqclust.sessions.ragged import Indices
 from dask_seqclust.sessions.read.pages.naming import apply_rules
 from dask_seqclust.sessions.read.selection import narrowed, select_where
@@ -39,7 +40,7 @@ def under_rules(sessions: Sessions, rules: dict[str, object]) -> Sessions:
 
 def veil_for(model: StoredModel, sessions: Sessions) -> Veil | None:
     """What the model knows may show, and what several of the new visitors had."""
-    return Veil.learn(sessions, model.pages) if model.veiled or has_visitors(sessions) else None
+    return Veil.learn(sessions, model.pages) if model.veiled or needs_veil(sessions) else None
 
 
 def in_scope(sessions: Sessions, where: Sequence[str], within: Within | None) -> Sessions:
@@ -61,12 +62,18 @@ def labels_under(model: StoredModel, sessions: Sessions) -> Indices:
     return place(model, screening).labels
 
 
+def takes_pages_as_read(method: str, measure: Measure) -> bool:
+    """Others get them veiled. So does a measure whose costs go into the model, page by page."""
+    return method_named(method).literal and measure.conversion != Conversion.NONE
+
+
 def place(model: StoredModel, screening: Screening) -> Placement:
     method, named, compared = method_named(model.method), screening.read, screening.compared
-    if model.veiled and not method.literal:
+    prototypes = prototypes_of(model)
+    if model.veiled and not takes_pages_as_read(model.method, prototypes.measure):
         named = model.veil.over(named)
     journeys = compared if named.pages == compared.pages else screening.journeys(named)
-    found = method.assign(prototypes_of(model), model.learned, journeys)
+    found = method.assign(prototypes, model.learned, journeys)
     labelling = relabelled(found, journeys, compared)
     if model.census and not method.literal:
         # A new journey that passes one old page is not of the cluster that favours that page.

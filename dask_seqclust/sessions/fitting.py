@@ -33,7 +33,7 @@ from dask_seqclust.sessions.read.selection import column_named
 from dask_seqclust.sessions.wording import counted
 
 # Rough costs of all that follows the fit: a fixed part, the tables, and the distinct sessions.
-REPORT_SECONDS, SESSIONS_A_SECOND, PAGES_A_SECOND = 1.0, 2e6, 2e6
+REPORT_SECONDS, SESSIONS_A_SECOND, PAGES_A_SECOND = 0.4, 2e6, 2e6
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +52,7 @@ class SessionJob:
 
     def forecast(self, seconds_so_far: float) -> str:
         """What `run` and its report would take, on top of the time spent on reading."""
-        others = seconds_so_far + self._answer_seconds + REPORT_SECONDS
+        others = seconds_so_far + self._answer_seconds + self.writing_seconds
         return method_named(self.method).forecast(self.request, others)
 
     def run(self) -> SessionClusters:
@@ -62,6 +62,10 @@ class SessionJob:
             if self.ks is None:
                 return self._answers(method.fit(self.request), None)
             return self._answers(*try_range(method, self.request, self.ks))
+
+    @property
+    def writing_seconds(self) -> float:
+        return REPORT_SECONDS + len(self.screening.read) / SESSIONS_A_SECOND
 
     @property
     def _answer_seconds(self) -> float:

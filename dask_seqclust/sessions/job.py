@@ -9,17 +9,17 @@ from dask_seqclust.errors import InputError
 from dask_seqclust.runtime import progress
 from dask_seqclust.sessions.align.measures import CostsLike, Measure
 from dask_seqclust.sessions.answers import SessionClusters
-from dask_seqclust.sessions.assigning import in_scope, under_rules
+from dask_seqclust.sessions.assigning import in_scope, takes_pages_as_read, under_rules
 from dask_seqclust.sessions.collection import Sessions, SessionsLike
 from dask_seqclust.sessions.describe.make_up import showable_values
 from dask_seqclust.sessions.fitting import SessionJob
-from dask_seqclust.sessions.methods import method_for, method_named
+from dask_seqclust.sessions.methods import method_for
 from dask_seqclust.sessions.methods.interface import Request
 from dask_seqclust.sessions.model.stored import StoredModel, Within
 from dask_seqclust.sessions.prepare.funnel import find_goals
 from dask_seqclust.sessions.prepare.goals import NEVER, pages_before
 from dask_seqclust.sessions.prepare.screening import COMPARED, SINGLE_PAGE, Screening, screen
-from dask_seqclust.sessions.prepare.veil import Veil, has_visitors
+from dask_seqclust.sessions.prepare.veil import Veil, needs_veil
 from dask_seqclust.sessions.read.selection import as_list
 
 ClusterCount = int | str | Sequence[int]
@@ -115,7 +115,7 @@ def prepare_job(
     measure, accepted = measure.accept(sessions)
     given = in_scope(accepted, as_list(where), outer)
     given = under_rules(given, outer.model.rules) if outer else given
-    hides = has_visitors(given) and not keep_private
+    hides = needs_veil(given) and not keep_private
     ruled, veil = _veiled(given) if hides else (given, None)
     goals = find_goals(ruled, as_list(goal), _funnels(funnel), veil)
     goals = goals or (list(outer.model.goals) if outer else [])
@@ -125,7 +125,7 @@ def prepare_job(
         keep_single_page, screening = True, screen(ruled, True, goals, veil, weight_column)
     _refuse_if_empty(screening)
     columns = [showable_values(ruled, name) for name in as_list(by)]
-    literal = veil and method_named(method).literal
+    literal = veil and takes_pages_as_read(method, measure)
     journeys = screening.journeys(given) if literal else screening.compared
     weights = screening.weights_of(journeys)
     measure.check(given, screening.is_compared)

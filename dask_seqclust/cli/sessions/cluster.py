@@ -87,6 +87,7 @@ def cluster(
     """
     import psutil
 
+    from dask_seqclust.runtime import progress
     from dask_seqclust.sessions.job import outer_cluster, prepare_job
     from dask_seqclust.sessions.methods import method_for
     from dask_seqclust.sessions.read.reader import read_sessions
@@ -104,5 +105,6 @@ def cluster(
         if dry_run:
             click.echo(job.forecast(time.time() - psutil.Process().create_time()))
             return
+        progress.expect("Writing the results", job.writing_seconds)
         result = job.run()
     write_answers(result, output, inputs, csv)

@@ -90,7 +90,7 @@ def _emphasis(tested: Sequence[Comparison]) -> Floats:
         for one in tested
     ]
     sizes = Counter(families)
-    return len(tested) / len(sizes) / np.array([sizes[family] for family in families])
+    return np.array([len(tested) / len(sizes) / sizes[family] for family in families])
 
 
 def _is_large(before: Floats, after: Floats) -> Flags:

@@ -101,9 +101,10 @@ class Veil:
         return [text for text in texts if HIDDEN not in self.name(text.partition("?")[0])]
 
 
-def has_visitors(sessions: Sessions) -> bool:
+def needs_veil(sessions: Sessions) -> bool:
+    """Whether visitors can be told apart. States, such as "n/a", are no addresses."""
     visitors = known_column(sessions, "visitor")
-    return visitors is not None and visitors.n_unique() > 1
+    return sessions.periods is None and visitors is not None and visitors.n_unique() > 1
 
 
 def _is_address(page: str) -> bool:

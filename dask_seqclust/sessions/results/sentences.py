@@ -10,6 +10,7 @@ from dask_seqclust.sessions.results.findings import Findings, SessionCluster
 from dask_seqclust.sessions.wording import counted, either, path_text, percent, shorten
 
 CHANGES_SHOWN = 6
+STABLE = 0.75  # Hennig's bound on the overlap of a cluster with its resampled self
 SET_ASIDE_ROWS = {"in-funnel": "Began in the funnel", "single-page": "One page before any funnel"}
 _FEWEST_TO_RANK = 10
 _FAR_BELOW = 0.75  # of the next worst rate
@@ -78,7 +79,14 @@ def trust(result: Findings) -> tuple[str, str]:
         return "Weak structure", f"In the model's own run: {weakness}"
     if not quality:
         return "", ""
-    return "Weak structure" if quality.weak_structure else "Clear structure", quality.reason
+    if quality.weak_structure:
+        return "Weak structure", quality.reason
+    if (quality.stability or 1) < STABLE:
+        return (
+            "Fair structure",
+            f"The clusters are real, but their borders are not firm. {quality.reason}",
+        )
+    return "Clear structure", quality.reason
 
 
 def measure_text(result: Findings) -> str:

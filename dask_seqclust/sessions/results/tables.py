@@ -7,8 +7,6 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from dask_seqclust.sessions.collection import Sessions
-from dask_seqclust.sessions.occurrences import owners
 from dask_seqclust.sessions.prepare.screening import REASONS
 from dask_seqclust.sessions.read.selection import known_column
 from dask_seqclust.sessions.results.findings import Findings
@@ -37,7 +35,7 @@ def assignments(result: Findings) -> pl.DataFrame:
     if labelling.probabilities is not None:
         chances = placement.for_every_session(labelling.probabilities, np.nan)
         columns["probability"] = np.where(labels < 0, np.nan, chances)
-    columns["pages"] = _page_lists(sessions)
+    columns["pages"] = sessions.page_lists()
     columns |= {f"reached:{goal.page}": goal.reached for goal in result.goals}
     for k, found in result.k_range.labels.items() if result.k_range else ():
         columns[f"cluster_k{k}"] = placement.for_every_session(found, -1)
@@ -55,15 +53,6 @@ def tables(result: Findings) -> dict[str, pl.DataFrame]:
     }
     frames |= result.states.tables() if result.states else {}
     return {name: frame for name, frame in frames.items() if not frame.is_empty()}
-
-
-def _page_lists(sessions: Sessions) -> pl.Series:
-    distinct, names = sessions.distinct, pl.Series(sessions.pages, dtype=pl.String)
-    visits = pl.DataFrame({"row": owners(distinct), "page": names.gather(distinct.codes)})
-    lists = visits.set_sorted("row").group_by("row", maintain_order=True).agg("page")["page"]
-    # The one empty session, if there is one, comes first.
-    empty = pl.Series([[]] * (len(distinct) - len(lists)), dtype=lists.dtype)
-    return pl.concat([empty, lists]).gather(sessions.rows)
 
 
 def _ids(result: Findings) -> list[int]:

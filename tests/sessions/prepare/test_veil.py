@@ -42,10 +42,12 @@ def log(tmp_path_factory):
     return as_csv(tmp_path_factory.mktemp("veil") / "events.csv", visits, visitors)
 
 
-@pytest.mark.parametrize("method", METHODS)
-def test_no_file_that_gets_passed_on_has_it_and_assign_repeats_fit(log, method, tmp_path):
+@pytest.mark.parametrize(
+    "options", [*({"method": m} for m in METHODS), {"metric": "om", "costs": "transitions"}]
+)
+def test_no_file_that_gets_passed_on_has_it_and_assign_repeats_fit(log, options, tmp_path):
     sessions = read_sessions(log)
-    result = cluster_sessions(sessions, 5, method=method)
+    result = cluster_sessions(sessions, 5, **options)
     write_results(result, tmp_path / "fit")
     model = SessionModel.load(tmp_path / "fit")
     for rules in (model.rules, model.reading_rules()):
