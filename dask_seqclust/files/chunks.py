@@ -24,7 +24,7 @@ class Chunk:
     data: Any = field(repr=False)
     offset: int
     size: int  # in bytes
-    heading: bytes = b""  # the last heading line before this chunk
+    heading: bytes = b""  # the last line of each kind of heading before this chunk
 
 
 @dataclass(frozen=True)
@@ -33,13 +33,13 @@ class Cutting:
 
     encoding: str | None = None
     quoted: bool = False  # a cell in quotes may hold line breaks
-    heading: bytes = b""  # how the lines start that govern those after them
+    headings: tuple[bytes, ...] = ()  # how the lines start that govern those after them
     max_line: int = MAX_LINE_BYTES
 
     @property
     def anywhere(self) -> bool:
         """Whether any line can be understood without those before it."""
-        return not (self.quoted or self.heading or is_wide(self.encoding))
+        return not (self.quoted or self.headings or is_wide(self.encoding))
 
     def lines(self, data: bytes, name: str) -> pl.Series:
         return split_lines(data, name, "utf-8" if is_wide(self.encoding) else self.encoding)
@@ -47,7 +47,7 @@ class Cutting:
 
 def stream_chunks(source: Source, cutting: Cutting) -> Iterator[Chunk]:
     """All of a source, in turn. UTF-16 and UTF-32 come as UTF-8."""
-    offset, rest, heading = 0, b"", b""
+    offset, rest, heading, last = 0, b"", b"", {}
     for fresh in pieces(source, cutting.encoding):
         data = rest + fresh
         cut = _last_break(data, cutting.quoted) if len(data) >= CHUNK_BYTES else 0
@@ -57,8 +57,10 @@ def stream_chunks(source: Source, cutting: Cutting) -> Iterator[Chunk]:
         if data:
             yield Chunk(_check_lines(data, source, cutting), offset, len(data), heading)
             offset += len(data)
-        if cutting.heading and (start := data.rfind(cutting.heading)) >= 0:
-            heading = data[start : data.find(b"\n", start)]
+        for kind in cutting.headings:
+            if (start := data.rfind(kind)) >= 0:
+                last[kind] = data[start : data.find(b"\n", start) + 1]
+        heading = b"".join(last.values())
     if rest:
         yield Chunk(_check_lines(rest, source, cutting), offset, len(rest), heading)
 

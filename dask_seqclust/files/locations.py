@@ -6,6 +6,7 @@ from typing import Any
 
 from dask_seqclust.errors import InputError
 
+SILENCE_SECONDS = 300
 _EXTRAS = {"s3": "s3", "s3a": "s3"}
 
 
@@ -29,7 +30,7 @@ def file_system(location: str | os.PathLike[str]) -> tuple[Any, str]:
     import fsspec
 
     try:
-        system, path = fsspec.core.url_to_fs(os.fspath(location))
+        system, path = fsspec.core.url_to_fs(os.fspath(location), **_settings(str(location)))
     except ImportError as error:
         extra = _EXTRAS.get(str(location).partition("://")[0])
         advice = install_advice(extra) if extra else cause(error)
@@ -37,6 +38,16 @@ def file_system(location: str | os.PathLike[str]) -> tuple[Any, str]:
     except Exception as error:  # each back end has errors of its own
         raise InputError(f"{redacted(location)}: cannot be opened: {cause(error)}") from None
     return system, path.rstrip("/") or "/"
+
+
+def _settings(location: str) -> dict[str, Any]:
+    """aiohttp gives a whole transfer five minutes. A large file may take any time but silence."""
+    if not location.startswith(("http://", "https://")):
+        return {}
+    from aiohttp import ClientTimeout
+
+    timeout = ClientTimeout(total=None, sock_connect=SILENCE_SECONDS, sock_read=SILENCE_SECONDS)
+    return {"client_kwargs": {"timeout": timeout}}
 
 
 def install_advice(extra: str) -> str:

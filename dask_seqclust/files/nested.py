@@ -2,22 +2,36 @@
 
 import json
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
+import msgspec
 import polars as pl
 
 # Numbers stay as they were written: as floats, distinct ids can be equal.
-_DECODER = json.JSONDecoder(parse_float=str, parse_int=str, strict=False)
+DECODER = json.JSONDecoder(parse_float=str, parse_int=str, strict=False)
+_QUICK = msgspec.json.Decoder(float_hook=str)
 _DEEPEST = 6
 
 
 def parse_json(text: str) -> Any:
     """The value that `text` starts with, or None if it starts with none."""
     try:
-        return _DECODER.raw_decode(text)[0]
+        return DECODER.raw_decode(text)[0]
     except (ValueError, RecursionError):
         return None
+
+
+def parse_all(texts: Sequence[str | None]) -> list[Any]:
+    """As `parse_json` for each text, but quick, and whole numbers may come as such."""
+    values = []
+    for text in texts:
+        try:
+            values.append(text and _QUICK.decode(text))
+        except (ValueError, RecursionError):
+            values.append(parse_json(text or ""))
+    return values
 
 
 def column_names(records: Iterable[Any]) -> list[str]:
@@ -35,14 +49,30 @@ def column_names(records: Iterable[Any]) -> list[str]:
     return list(names)
 
 
-def text_column(records: Sequence[Any], name: str) -> pl.Series:
-    texts = [
-        value  # as nearly all are, which spares two calls
-        if type(record) is dict and type(value := record.get(name)) is str and value.isascii()
-        else as_text(_find(record, name))
-        for record in records
-    ]
-    return pl.Series(name, texts, pl.String)
+def text_columns(records: Sequence[Any], names: Sequence[str]) -> list[pl.Series]:
+    """The named fields. Each object on the way to them is opened once."""
+    levels = {"": [record if type(record) is dict else _fields(record) for record in records]}
+
+    def values(holder: str, name: str) -> list[Any]:
+        found = [fields.get(name) for fields in levels[holder]]
+        for dot in (at for at, letter in enumerate(name) if letter == "."):  # a key may hold dots
+            if (inner := holder + name[: dot + 1]) not in levels:
+                held = (fields.get(name[:dot]) for fields in levels[holder])
+                levels[inner] = [v if type(v) is dict else _fields(v) for v in held]
+            if any(levels[inner]):
+                deeper = values(inner, name[dot + 1 :])
+                found = [b if a is None else a for a, b in zip(found, deeper, strict=True)]
+        return found
+
+    return [_as_texts(name, values("", name)) for name in names]
+
+
+def _as_texts(name: str, values: list[Any]) -> pl.Series:
+    kinds = set(map(type, values)) - {type(None)}
+    if kinds in ({str}, {int}, set()):  # as nearly all columns are, which spares a call a value
+        with suppress(TypeError, OverflowError, UnicodeError):
+            return pl.Series(name, values, pl.Int64 if int in kinds else pl.String).cast(pl.String)
+    return pl.Series(name, list(map(as_text, values)), pl.String)
 
 
 def holders(columns: Sequence[str], names: Sequence[str]) -> list[str]:
@@ -64,18 +94,6 @@ def as_text(value: Any) -> str | None:
     if isinstance(value, list | tuple | dict | bool):
         return as_text(json.dumps(value, ensure_ascii=False, default=str))
     return str(value)
-
-
-def _find(value: Any, name: str) -> Any:
-    fields = value if type(value) is dict else _fields(value)
-    if name in fields:
-        return fields[name]
-    dot = name.find(".")
-    while dot >= 0:  # a key may hold dots itself
-        if name[:dot] in fields:
-            return _find(fields[name[:dot]], name[dot + 1 :])
-        dot = name.find(".", dot + 1)
-    return None
 
 
 def _fields(value: Any) -> dict[str, Any]:

@@ -44,6 +44,11 @@ def batches(
             yield pl.DataFrame(batch)
 
 
+def top(source: Source, rows: int) -> pl.DataFrame:
+    with _opened(source) as file:
+        return pl.DataFrame(next(file.iter_batches(rows), file.schema_arrow.empty_table()))
+
+
 def span_chunks(
     source: Source, names: Sequence[str] | None, span: Span | None = None
 ) -> Iterator[chunks.Chunk]:

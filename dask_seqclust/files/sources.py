@@ -203,6 +203,8 @@ def _explained(name: str) -> Iterator[None]:
         raise
     except FileNotFoundError:
         raise InputError(f"{name}: no such file") from None
+    except TimeoutError:
+        raise InputError(f"{name}: the server has stopped sending; try again") from None
     except (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, gzip.BadGzipFile):
         raise InputError(f"{name}: the archive is truncated or damaged; fetch it again") from None
     except Exception as error:  # each file system and parser has errors of its own

@@ -2,16 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
+import numpy as np
 import polars as pl
+import polars.selectors as cs
 
 from dask_seqclust.errors import InputError
-from dask_seqclust.files import delimited, nested, parquet
+from dask_seqclust.files import delimited, nested
 from dask_seqclust.files.delimited import HEADER_SEARCH_ROWS, Known
 from dask_seqclust.files.nested import holders
 from dask_seqclust.files.sources import Source
-from dask_seqclust.files.text import decode, split_lines
 
 # Beside its columns, a row has its line, and whether it is filler (a title, a blank, a total)
 # or damaged.
@@ -31,15 +33,20 @@ class Delimited:
     header_line: int  # -1 where there is none
 
     @classmethod
-    def sniff(cls, lines: pl.Series, known: Known) -> "Delimited":
+    def sniff(
+        cls, lines: pl.Series, known: Known, separators: str = delimited.SEPARATORS
+    ) -> "Delimited":
         readings = []
-        for separator in delimited.SEPARATORS:
+        for separator in separators:
             top = delimited.split_cells(lines.head(5 * HEADER_SEARCH_ROWS), separator)
             rows = top["cells"].head(HEADER_SEARCH_ROWS).to_list()
+            # R's `write.table` puts no name above its row names.
+            wider = {len(row) - len(rows[0]) for row in rows[1:]} == {1}
+            if wider and all(row[-1] for row in rows) and lines.head(2).str.starts_with('"').all():
+                rows[0].insert(0, "")
             fit, at = delimited.find_header(rows, known)
-            readings.append(
-                (fit, cls(separator, delimited.name_columns(rows[at]), top["line"][at]))
-            )
+            columns = delimited.name_columns(rows[at])
+            readings.append((fit, cls(separator, columns, top["line"][at])))
         return max(readings, key=lambda reading: reading[0])[1]
 
     def rows(self, lines: pl.Series, names: Sequence[str] | None, first: bool) -> pl.DataFrame:
@@ -52,40 +59,18 @@ class Delimited:
 class JsonLines:
     def rows(self, lines: pl.Series, names: Sequence[str] | None, first: bool) -> pl.DataFrame:
         # A record may follow a syslog or container prefix.
-        found = lines.str.extract(r'(\{\s*".*)')
-        # nginx writes \x22, which JSON lacks, unless it is told "escape=json".
-        texts = found.str.replace_many(["\\\\", "\\x"], ["\\\\", "\\u00"]).to_list()
-        records = [text and nested.parse_json(text) for text in texts]
-        damaged = pl.Series([bool(text) for text in texts]) & _missing(records)
+        text = pl.first()
+        prefixed = pl.when(~text.str.starts_with('{"')).then(text).str.extract(r'(\{\s*".*)')
+        found = pl.when(text.str.starts_with('{"')).then(text).otherwise(prefixed)
+        texts = lines.to_frame().select(found).to_series()
+        if texts.str.contains("\\x", literal=True).any():
+            # nginx writes \x22, which JSON lacks, unless it is told "escape=json".
+            texts = texts.str.replace_many(["\\\\", "\\x"], ["\\\\", "\\u00"])
+        records = nested.parse_all(texts.to_list())
+        missing = _missing(records)
         return _from_records(records, names).with_columns(
-            (_missing(records) & ~damaged).alias(FILLER), damaged.alias(DAMAGED)
+            texts.is_null().alias(FILLER), (missing & texts.is_not_null()).alias(DAMAGED)
         )
-
-
-def read_table(source: Source, known: Known, encoding: str | None = None) -> pl.DataFrame:
-    """A whole table's data rows. Empty cells are null, and nested fields are named `a.b`.
-
-    `known` tells whether a text is a column name that the caller can use. It picks the
-    separator, the sheet and the header row.
-    """
-    if (kind := binary_kind(source)) == "Parquet":
-        rows = frame_rows(pl.concat(parquet.batches(source)), None)
-    elif kind == "Excel":
-        rows = excel_rows(source, known)
-    else:
-        text = decode(source.read(), source.name, encoding)
-        lines = split_lines(text.encode(), source.name, "utf-8")
-        if (document := json_document(text)) is not None:
-            rows = _from_records(document, None)
-        else:
-            shape = JsonLines() if is_json_lines(lines) else Delimited.sniff(lines, known)
-            rows = shape.rows(lines, None, first=True)
-    if damaged := rows.filter(DAMAGED)[LINE].head(1).to_list():
-        raise InputError(
-            f"{source.name}, line {damaged[0] + 1}: broken JSON, or more cells than columns; "
-            "mend or quote the line"
-        )
-    return rows.filter(~pl.col(FILLER)).drop(LINE, FILLER, DAMAGED)
 
 
 def binary_kind(source: Source) -> str | None:
@@ -96,15 +81,6 @@ def is_json_lines(lines: pl.Series) -> bool:
     top = lines.filter(lines.str.contains(r"\S")).head(1000)
     prefixed = top.str.contains(r'^[^{"\t]*[ :]\{\s*".*\}\s*$')
     return bool(top.str.contains(r'^\s*\{\s*"').any()) or 2 * int(prefixed.sum()) > len(top)
-
-
-def json_document(text: str) -> list[Any] | None:
-    """The items, if all of `text` is one JSON array."""
-    text = text.strip()
-    if not text.startswith("[") or not text.endswith("]"):
-        return None
-    items = nested.parse_json(f"[{text}]")
-    return items[0] if items and len(items) == 1 else None
 
 
 def excel_rows(source: Source, known: Known) -> pl.DataFrame:
@@ -139,6 +115,19 @@ def frame_rows(frame: Any, names: Sequence[str] | None) -> pl.DataFrame:
     return _pick(frame, names).with_columns(pl.col(pl.String).replace("", None))
 
 
+def unfolded(rows: pl.DataFrame, within: str, names: Sequence[str] | None) -> pl.DataFrame:
+    """A row for each object in the JSON list `within` a row. Its fields are named `within.a`."""
+    parsed = nested.parse_all(rows[within].to_list())
+    lists = [items if isinstance(items, list) and items else [None] for items in parsed]
+    objects, prefix = list(chain.from_iterable(lists)), f"{within}."
+    inner = [name.removeprefix(prefix) for name in names or () if name.startswith(prefix)]
+    columns = nested.text_columns(objects, nested.column_names(objects) if names is None else inner)
+    repeated = rows.drop(within, cs.starts_with(prefix))[
+        np.repeat(range(len(rows)), list(map(len, lists)))
+    ]
+    return repeated.with_columns(c.replace("", None).alias(prefix + c.name) for c in columns)
+
+
 _SOUND = {
     LINE: pl.int_range(pl.len(), dtype=pl.UInt32),
     FILLER: pl.lit(False),
@@ -152,7 +141,7 @@ def _missing(records: Sequence[Any]) -> pl.Series:
 
 def _from_records(records: Sequence[Any], names: Sequence[str] | None) -> pl.DataFrame:
     names = nested.column_names(records) if names is None else names
-    columns = [_missing(records).alias(LINE), *(nested.text_column(records, n) for n in names)]
+    columns = [_missing(records).alias(LINE), *nested.text_columns(records, names)]
     return pl.DataFrame(columns).with_columns(pl.col(pl.String).replace("", None), **_SOUND)
 
 
@@ -208,7 +197,8 @@ def _pick(frame: pl.DataFrame, names: Sequence[str] | None) -> pl.DataFrame:
         names = list(dict.fromkeys([*own, *nested.column_names(top)]))
     inner = [name for name in names if name not in own]
     records = frame.select(LINE, *holders(own, inner)).to_dicts() if inner else []
-    columns = [_text(frame[n]) if n in own else nested.text_column(records, n) for n in names]
+    found = dict(zip(inner, nested.text_columns(records, inner), strict=True))
+    columns = [_text(frame[name]) if name in own else found[name] for name in names]
     return pl.DataFrame([*(frame[name] for name in _SOUND), *columns])
 
 

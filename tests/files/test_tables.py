@@ -3,17 +3,18 @@ import csv
 import polars as pl
 import pytest
 
-from dask_seqclust import InputError
 from dask_seqclust.files.sources import find_sources
 from dask_seqclust.files.spreadsheet import unguarded, write_csv
-from dask_seqclust.files.tables import read_table
+from dask_seqclust.files.tables import DAMAGED, LINE
+from dask_seqclust.sessions.read.formats.opening import Opening
+from dask_seqclust.sessions.read.options import Options
 
 
 @pytest.fixture
 def table(tmp_path):
     def saved_and_read(data):
         (tmp_path / "table").write_bytes(data)
-        return read_table(find_sources(tmp_path / "table")[0], {"id", "text"}.__contains__)
+        return Opening.of_text(find_sources(tmp_path / "table")[0], 2**20, Options()).table
 
     return saved_and_read
 
@@ -30,12 +31,12 @@ def table(tmp_path):
     ],
 )
 def test_cells_are_text_as_it_was_written(table, data):
-    assert table(data).rows() == [("1.10", 'café, "€"'), ("007", None)]
+    assert table(data).sample.rows() == [("1.10", 'café, "€"'), ("007", None)]
 
 
 def test_a_damaged_row_is_named(table):
-    with pytest.raises(InputError, match="line 4"):
-        table(b'id,text\n1,"a\nb"\n2,c,d\n3,e\n')
+    rows = table(b'id,text\n1,"a\nb"\n2,c,d\n3,e\n').rows
+    assert rows.filter(DAMAGED)[LINE].to_list() == [3]
 
 
 def test_formulas_are_guarded_and_come_back(tmp_path):
@@ -49,6 +50,7 @@ def test_formulas_are_guarded_and_come_back(tmp_path):
 
 def test_a_long_cell_is_read_and_the_callers_csv_limit_stays(table):
     assert (
-        table(b'id,text\n1,"' + b"a,\n" * 100_000 + b'b"\n')["text"].str.len_bytes()[0] == 300_001
+        table(b'id,text\n1,"' + b"a, " * 100_000 + b'b"\n').sample["text"].str.len_bytes()[0]
+        == 300_001
     )
     assert csv.field_size_limit() == 131_072

@@ -14,6 +14,7 @@ from dask_seqclust.sessions.wording import counted
 NO_REQUEST, UNREADABLE = "no request", "unreadable"
 MOST_UNREADABLE = 0.05
 _NAMED_LINES = 5
+_OF_STUDIES = {NO_REQUEST: "header or blank", "no page": "no state", "no session": "no id"}
 _REMEDIES = {
     "bot": "--keep-bots keeps them",
     "asset": "--keep-assets keeps them",
@@ -102,6 +103,8 @@ def describe_reading(reading: Mapping[str, Any]) -> list[str]:
             for role, name in reading["columns"].items()
         )
         lines.append(f"Columns: {', '.join(roles)}.")
+    if reading.get("unit") == "sequence":
+        dropped = {_OF_STUDIES.get(reason, reason): count for reason, count in dropped.items()}
     lines.append(
         f"{counted(reading['lines'], 'line')} read = {reading['kept']:,} kept + "
         f"{sum(dropped.values()):,} dropped" + (f" ({_reasons(dropped)})." if dropped else ".")
@@ -120,7 +123,8 @@ def describe_reading(reading: Mapping[str, Any]) -> list[str]:
         lines.append(f"E-mail addresses or tokens are masked in {reading['masked_pages']:,} pages.")
     aside = [f"{count:,} {why.replace('-', ' ')}" for why, count in reading["set_aside"].items()]
     lines.append(
-        counted(reading["sessions"], "session") + (f" ({', '.join(aside)})." if aside else ".")
+        counted(reading["sessions"], reading.get("unit", "session"))
+        + (f" ({', '.join(aside)})." if aside else ".")
     )
     return lines + list(reading["notes"])
 

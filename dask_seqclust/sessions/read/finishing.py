@@ -1,11 +1,13 @@
 """The last steps of reading: grouped pages, the table of sessions, and the summary."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any
 
 import polars as pl
 
+from dask_seqclust.errors import InputError
+from dask_seqclust.files.columns import listed
 from dask_seqclust.sessions.collection import Sessions
 from dask_seqclust.sessions.read.batches import SessionBatch
 from dask_seqclust.sessions.read.fields.origins import sources
@@ -15,7 +17,10 @@ from dask_seqclust.sessions.read.layout import KEPT, Layout
 from dask_seqclust.sessions.read.options import Learned, Options, to_rules
 from dask_seqclust.sessions.read.pages import grouping
 from dask_seqclust.sessions.read.pages.naming import reasons_to_set_aside, renamed
+from dask_seqclust.sessions.read.pages.spelling import readable
 from dask_seqclust.sessions.read.sessionize import ONWARD
+
+_FEWEST_SESSIONS = 8
 
 
 def finish(reading: Reading, layouts: Sequence[Layout], options: Options) -> Sessions:
@@ -44,12 +49,33 @@ def finish(reading: Reading, layouts: Sequence[Layout], options: Options) -> Ses
         **_page_summary(sessions, options, learned),
         "sessions": len(sessions),
         "set_aside": dict(sorted(reasons.drop_nulls().value_counts().rows())),
-        "notes": list(batch.notes),
+        "unit": "sequence" if layouts[0].states else "session",
+        "notes": [*dict.fromkeys(n for layout in layouts[:3] for n in layout.notes), *batch.notes],
     }
     rules = to_rules(options, learned)
     return replace(
         sessions, facts=sessions.facts.with_columns(reasons), reading=summary, rules=rules
     )
+
+
+def check_sessions(sessions: Sessions, layout: Layout, given: Collection[str]) -> None:
+    """A table in which no session has a second event was cut by the wrong column, or too soon."""
+    lonely = _FEWEST_SESSIONS <= len(sessions) == sessions.reading["kept"]
+    chosen = {*given} & {"gap", "session_column", "visitor_column"}
+    if not lonely or chosen or layout.ready or layout.served:
+        return
+    roles, remedies = sessions.reading["columns"], []
+    visitor = roles.get("visitor") or roles.get("user")
+    if layout.timed and visitor:
+        by_visitor = f'go by "{visitor}" with --session-column=none'
+        remedies.append(by_visitor if "session" in roles else "give a longer --gap")
+    if spare := [name for name in layout.fields if name not in layout.columns]:
+        remedies.append(f"name one of {listed(spare)} with --session-column or --visitor-column")
+    if remedies:
+        raise InputError(
+            f'{layout.name}: by "{roles.get("session", visitor)}", each of the {len(sessions):,} '
+            f"sessions has one event; {', or '.join(remedies)}"
+        )
 
 
 def _periods(batch: SessionBatch, layout: Layout) -> tuple[str, ...] | None:
@@ -62,6 +88,8 @@ def _grouped(
     sessions: Sessions, layout: Layout, options: Options, learned: Learned
 ) -> tuple[Sessions, Learned]:
     names: Sequence[str] = sessions.pages
+    if learned.decoded:
+        names = list(map(readable, names))
     learns = learned.id_parents is None
     if layout.grouped and learns:
         names, _ = grouping.group_pages(names, replace(options, keep_tokens=True), learned)

@@ -5,15 +5,17 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import islice
+from pathlib import Path
 from typing import Any
 
 import polars as pl
 from dask.delayed import Delayed
 
 from dask_seqclust.errors import InputError
-from dask_seqclust.files import chunks, parquet, tables, text
+from dask_seqclust.files import chunks, documents, parquet, tables
 from dask_seqclust.files.chunks import Chunk
-from dask_seqclust.files.columns import matching
+from dask_seqclust.files.columns import listed, matching
 from dask_seqclust.files.sources import Source, find_sources
 from dask_seqclust.runtime import feed
 from dask_seqclust.runtime.tasks import TaskGroup, keep
@@ -21,10 +23,13 @@ from dask_seqclust.sessions.read.fields import columns
 from dask_seqclust.sessions.read.fields.origins import ROLE_BEHIND
 from dask_seqclust.sessions.read.formats import RECOGNISERS
 from dask_seqclust.sessions.read.formats.opening import SAMPLE_ROWS, Opening, UnknownFormatError
+from dask_seqclust.sessions.read.formats.own_output import without_results
 from dask_seqclust.sessions.read.layout import Layout
 from dask_seqclust.sessions.read.options import Options
 
 _PARTITION_ROWS = 2**28  # stands in for the unknown length of a Dask frame's partition
+_RECORDS = 10_000  # of a document, held at once
+_PREVIEW_BYTES = 2**21
 _HEAD_BYTES = 2**18
 _LONG_HEAD_BYTES = 2**23  # for a log that opens with a flood of messages
 Reader = Callable[[Chunk], Any]
@@ -37,6 +42,7 @@ class Input:
     layout: Layout
     source: Source | None = None
     frame: Any = None
+    start_only: bool = False
 
 
 def find_inputs(given: Any, options: Options) -> list[Input]:
@@ -44,11 +50,26 @@ def find_inputs(given: Any, options: Options) -> list[Input]:
         return [_frame_input(given, options)]
     first = given[0] if isinstance(given, list | tuple) and given else None
     if isinstance(first, dict | list | tuple):
-        return [_frame_input(_as_records(given), options)]
-    sources = list(given) if isinstance(first, Source) else find_sources(given)
+        return [_frame_input(list(map(_as_record, given)), options)]
+    named = list(given) if isinstance(first, Source) else find_sources(given)
+    sources = without_results(named)
     with ThreadPoolExecutor(16 if sources[0].remote else 1) as pool:
         found = list(pool.map(partial(_sniffed, options=options), sources))
-    inputs = [entry for entry in found if isinstance(entry, Input)]
+    outcomes = dict(zip(sources, found, strict=True))
+    saved = [
+        s for s, entry in outcomes.items() if isinstance(entry, Input) and entry.layout.grouped
+    ]
+    if any(isinstance(entry, Input) and not entry.layout.grouped for entry in found):
+        outcomes = {source: entry for source, entry in outcomes.items() if source not in saved}
+    first, *others = _of_one_kind(outcomes)
+    if left_out := [Path(source.name).name for source in named if source not in outcomes]:
+        note = f"Left out as the output of an earlier run: {listed(left_out)}."
+        first = replace(first, layout=replace(first.layout, notes=(*first.layout.notes, note)))
+    return [first, *others]
+
+
+def _of_one_kind(outcomes: dict[Source, Input | InputError]) -> list[Input]:
+    inputs = [entry for entry in outcomes.values() if isinstance(entry, Input)]
     if log := next((entry.layout for entry in inputs if _is_line_log(entry)), None):
         # Beside access logs, other text is an error log or a note. Its lines are still counted.
         return _oldest_first(
@@ -56,10 +77,10 @@ def find_inputs(given: Any, options: Options) -> list[Input]:
                 entry
                 if isinstance(entry, Input) and not entry.layout.ready
                 else Input(replace(log, name=source.name), source)
-                for source, entry in zip(sources, found, strict=True)
+                for source, entry in outcomes.items()
             ]
         )
-    for entry in found:
+    for entry in outcomes.values():
         if isinstance(entry, InputError) and not (
             inputs and isinstance(entry, columns.NoRowsError)
         ):
@@ -100,14 +121,14 @@ def _sniff(source: Source, options: Options) -> Input:
         return _layout(Opening.of_frame(frame, source.name, format, options))
 
     if (kind := tables.binary_kind(source)) == "Parquet":
-        return Input(of_frame(next(parquet.batches(source)), kind), source)
+        return Input(of_frame(parquet.top(source, SAMPLE_ROWS), kind), source)
     if kind == "Excel":
         sheet = tables.excel_rows(source, partial(columns.is_known, options=options))
         return Input(of_frame(sheet, "Excel workbook"), frame=sheet)
-    if re.match(rb"(\xef\xbb\xbf)?\s*\[\s*[\[{]", head := source.read(_HEAD_BYTES)):
-        items = tables.json_document(text.decode(source.read(), source.name, options.encoding))
-        if records := _as_records(items or []):
-            return Input(of_frame(records, "JSON"), frame=records)
+    if documents.is_json_document(head := source.read(_HEAD_BYTES)):
+        load = partial(_json_records, encoding=options.encoding)
+        layout = of_frame(list(islice(load(source), SAMPLE_ROWS)), "JSON")
+        return Input(replace(layout, load=load), source)
     try:
         return Input(_layout(Opening.of_text(source, _HEAD_BYTES, options)), source)
     except (UnknownFormatError, columns.MissingColumnError):
@@ -131,14 +152,18 @@ def _layout(opening: Opening) -> Layout:
     return replace(found, roles=roles, kept=kept, derived=derived)
 
 
-def _as_records(items: Sequence[Any]) -> list[dict[str, Any]]:
-    """Each item is an event's fields, or a session's pages."""
-    return [item if isinstance(item, dict) else {"pages": item} for item in items]
+def _json_records(source: Source, encoding: str | None) -> Iterator[dict[str, Any]]:
+    return map(_as_record, documents.json_items(source, encoding))
+
+
+def _as_record(item: Any) -> dict[str, Any]:
+    """An item is an event's fields, or a session's pages."""
+    return item if isinstance(item, dict) else {"pages": item}
 
 
 def _is_line_log(entry: Input) -> bool:
     layout = entry.layout
-    return layout.log or (layout.records and layout.served and entry.source is not None)
+    return layout.log or (layout.records and layout.served and layout.shape is not None)
 
 
 def _oldest_first(inputs: list[Input]) -> list[Input]:
@@ -162,18 +187,43 @@ def _frame_input(frame: Any, options: Options) -> Input:
 
 def _portions(entry: Input, reader: Reader) -> list[feed.Portion]:
     layout, source = entry.layout, entry.source
+    if entry.start_only:
+        return [feed.Portion(reader, partial(_first_chunk, entry), on_client=True)]
     if source is None:
         return [feed.Portion(reader, partial(_frame_chunks, entry), on_client=True)]
+    if layout.load:
+        size = source.size or 0
+        return [feed.Portion(reader, partial(_frame_chunks, entry), size, not source.remote)]
     if layout.shape is None:
-        return feed.parquet_portions(reader, source, layout.columns)
+        return feed.parquet_portions(reader, source, layout.outer_columns)
     return feed.text_portions(reader, source, layout.cutting)
 
 
 def _frame_chunks(entry: Input) -> Iterator[Chunk]:
-    rows = tables.frame_rows(entry.frame, entry.layout.columns)
-    for start in range(0, len(rows), chunks.BATCH_ROWS):
-        part = rows.slice(start, chunks.BATCH_ROWS).with_columns(pl.col(tables.LINE) - start)
-        yield Chunk(part, start, chunks.ROW_BYTES * len(part))
+    start = 0
+    for frame in _frames(entry):
+        rows = tables.frame_rows(frame, entry.layout.outer_columns)
+        for part in rows.iter_slices(chunks.BATCH_ROWS):
+            part = part.with_columns(pl.col(tables.LINE) - part[0, tables.LINE])
+            yield Chunk(part, start, chunks.ROW_BYTES * len(part))
+            start += len(part)
+
+
+def _frames(entry: Input) -> Iterator[Any]:
+    if not (entry.source and entry.layout.load):
+        return iter([entry.frame])
+    records = entry.layout.load(entry.source)
+    return iter(lambda: list(islice(records, _RECORDS)), [])
+
+
+def _first_chunk(entry: Input) -> list[Chunk]:
+    layout, source = entry.layout, entry.source
+    if source is None or layout.load:
+        return list(islice(_frame_chunks(entry), 1))
+    if layout.shape is None:
+        return [Chunk(parquet.top(source, _RECORDS), 0, 0)]
+    opening = Opening.of_text(source, _PREVIEW_BYTES, Options(encoding=layout.cutting.encoding))
+    return [Chunk(opening.head, 0, 0)]
 
 
 def _read_partition(reader: Reader, number: int, frame: Any) -> list[Any]:

@@ -1,13 +1,14 @@
 """`Layout`: how one input's chunks become rows."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 import polars as pl
 
 from dask_seqclust.files.chunks import Chunk, Cutting
-from dask_seqclust.files.tables import FILLER, LINE, frame_rows
+from dask_seqclust.files.sources import Source
+from dask_seqclust.files.tables import FILLER, LINE, frame_rows, unfolded
 from dask_seqclust.sessions.read.account import NO_REQUEST, Ledger
 from dask_seqclust.sessions.read.batches import SessionBatch, join_batches
 from dask_seqclust.sessions.read.fields.identity import somebody
@@ -36,6 +37,8 @@ class Layout:
     kept: Mapping[str, str] = field(default_factory=dict)  # as asked for -> as in the input
     derived: tuple[str, ...] = ()  # asked for, and to be worked out from a role
     skipped: Mapping[str, str] = field(default_factory=dict)  # column -> what marks no visit
+    load: Callable[[Source], Iterator[Any]] | None = None  # the records of a document
+    within: str | None = None  # the column that lists each row's events
     ready: Callable[["Layout", Options, Chunk], tuple[Any, Ledger]] | None = None
     join: Callable[[Sequence[Any]], SessionBatch] = join_batches  # of what `ready` gives
     steps: tuple[str, ...] = ()  # the columns of a session's pages, in turn
@@ -47,6 +50,7 @@ class Layout:
     vendor: Vendor | None = None
     serial_days: bool = False
     has_page_views: bool = False
+    notes: tuple[str, ...] = ()
 
     @property
     def by_address(self) -> bool:
@@ -68,18 +72,25 @@ class Layout:
         named = [name for names in self.roles.values() for name in names]
         return list(dict.fromkeys([*named, *self.steps, *self.skipped, *self.kept.values()]))
 
+    @property
+    def outer_columns(self) -> list[str]:
+        """The `columns` as the input has them, before the list `within` its rows is unfolded."""
+        if self.within is None:
+            return self.columns
+        return [self.within, *(c for c in self.columns if not c.startswith(f"{self.within}."))]
+
     def rows(self, chunk: Chunk) -> tuple[pl.DataFrame, Ledger]:
         """A chunk's rows of data, with a column for each role."""
         if self.shape is None:
-            rows = frame_rows(chunk.data, self.columns)
+            rows = frame_rows(chunk.data, self.outer_columns)
             count = len(rows)
         else:
-            heading = chunk.heading and chunk.heading + b"\n"
-            lines = self.cutting.lines(heading + chunk.data, self.name)
-            rows = self.shape.rows(lines, self.columns, first=chunk.offset == 0)
-            count = len(lines) - bool(heading)
-            if heading:
-                rows = rows.slice(1).with_columns(pl.col(LINE) - 1)
+            lines = self.cutting.lines(chunk.heading + chunk.data, self.name)
+            above = chunk.heading.count(b"\n")
+            rows = self.shape.rows(lines, self.outer_columns, first=chunk.offset == 0)
+            rows, count = rows.slice(above).with_columns(pl.col(LINE) - above), len(lines) - above
+        if self.within:
+            rows = unfolded(rows, self.within, self.columns)
         read = set(self.columns)
         rows = rows.select(*(name for name in rows.columns if name not in read), **self.values())
         filled = frozenset(role for role in self.roles if rows[role].null_count() < len(rows))

@@ -108,6 +108,7 @@ class Learned:
     rare_parents: dict[str, list[str]] = field(default_factory=dict)  # -> children that stay
     page_views_only: bool | None = None
     date_order: str | None = None
+    decoded: bool = True  # whether pages are named without their percent-escapes
 
 
 class _StoredRules(msgspec.Struct):
@@ -123,10 +124,10 @@ def to_rules(options: Options, learned: Learned) -> dict[str, Any]:
 
 def from_rules(rules: Mapping[str, Any] | None) -> tuple[dict[str, Any], Learned]:
     if not rules:  # empty rules come from plain lists of pages, which nothing has grouped
-        return {}, Learned(id_parents=None if rules is None else [])
+        return {}, Learned() if rules is None else Learned(id_parents=[], decoded=False)
     try:
         stored = msgspec.convert(rules, _StoredRules)
-        return stored.options, msgspec.convert(rules, Learned)
+        return stored.options, msgspec.convert({"decoded": False, **rules}, Learned)
     except msgspec.ValidationError as error:
         raise InputError(
             f"the rules of reading are damaged or of another version ({error}); cluster again"

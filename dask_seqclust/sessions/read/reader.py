@@ -12,9 +12,9 @@ from dask_seqclust.runtime.feed import surviving
 from dask_seqclust.sessions.collection import Sessions
 from dask_seqclust.sessions.read import graph
 from dask_seqclust.sessions.read.fields.columns import MissingColumnError
-from dask_seqclust.sessions.read.finishing import finish
-from dask_seqclust.sessions.read.inputs import find_inputs
-from dask_seqclust.sessions.read.options import COLUMN_OPTIONS, Options, from_rules
+from dask_seqclust.sessions.read.finishing import check_sessions, finish
+from dask_seqclust.sessions.read.inputs import Input, find_inputs
+from dask_seqclust.sessions.read.options import COLUMN_OPTIONS, Learned, Options, from_rules
 from dask_seqclust.sessions.read.selection import columns_of, select_where
 
 
@@ -84,10 +84,16 @@ def read_sessions(
         # A later export may have the usual names for columns that once had to be named.
         others = {name: value for name, value in inherited.items() if name not in COLUMN_OPTIONS}
         inputs = find_inputs(source, Options.checked(others | given))
+    sessions = read_inputs(inputs, chosen, learned)
+    if rules is None:
+        check_sessions(sessions, inputs[0].layout, given)
+    return select_where(sessions, where)
+
+
+def read_inputs(inputs: Sequence[Input], options: Options, learned: Learned) -> Sessions:
     layouts = [entry.layout for entry in inputs]
-    for layout in layouts if chosen.since or chosen.until else []:
+    for layout in layouts if options.since or options.until else []:
         if not layout.timed:
             raise InputError(f"{layout.name}: has no times, so --since and --until cannot apply")
     read = graph.read_ready if layouts[0].ready else graph.read_logs
-    sessions = finish(surviving(partial(read, inputs, chosen, learned)), layouts, chosen)
-    return select_where(sessions, where)
+    return finish(surviving(partial(read, inputs, options, learned)), layouts, options)

@@ -5,7 +5,8 @@ import json
 import pytest
 
 from dask_seqclust import read_sessions
-from tests.sessions.read.lines import hit
+from dask_seqclust import read_sessions
+from tests.sessions.read.lines import hit, visits
 
 LOG = "\n".join([hit("/"), hit("/a.css", 1), hit("/cart", 2), hit("/help", 9000), ""])
 
@@ -60,3 +61,31 @@ def test_bad_input_gets_one_line_and_leaves_old_output(cli, tmp_path, monkeypatc
     assert result.exit_code == 2
     assert message in result.stderr.splitlines()[-1]
     assert (tmp_path / "old.csv").read_text() == "earlier"
+
+
+def test_a_preview_shows_the_reading_of_the_start_and_writes_nothing(cli, tmp_path):
+    rows = (f"u{n // 2},{1772532000 + n},/{'ab'[n % 2]},red\n" for n in range(200_000))
+    (tmp_path / "events.csv").write_text("uid,ts,url,colour\n" + "".join(rows))
+    shown = cli("sessions", "read", tmp_path / "events.csv", "--preview").stdout.splitlines()
+    assert shown[1:4] == [
+        "Format: CSV.",
+        "Columns: page = url, time = ts, visitor = uid.",
+        'Not used: "colour".',
+    ]
+    assert int(shown[4].split()[0].replace(",", "")) < 100_000
+    assert shown[-5:] == [f"  {n}: /a → /b" for n in range(5)]
+    assert [file.name for file in tmp_path.iterdir()] == ["events.csv"]
+
+
+def test_a_folder_may_hold_the_output_of_earlier_runs(cli, tmp_path):
+    (tmp_path / "access.log").write_text("\n".join(visits(*[["/", "/a"], ["/b", "/c"]] * 5)))
+    for _ in range(2):
+        for words in (
+            ("read", "-o", tmp_path / "sessions.csv"),
+            ("cluster", "-k", 2, "--csv", "--goal", "/a", "-o", tmp_path / "out"),
+        ):
+            done = cli("sessions", words[0], tmp_path, *words[1:])
+            assert done.exit_code == 0, done.output
+    account = read_sessions(tmp_path).reading
+    assert (account["files"], account["lines"], account["sessions"]) == (1, 20, 10)
+    assert "earlier run" in account["notes"][0]

@@ -1,16 +1,18 @@
+import contextlib
+import time
 import functools
 import gzip
 import os
 import signal
 import threading
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler, SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import polars as pl
 import pytest
 from distributed import Client, LocalCluster, SchedulerPlugin
 
 from dask_seqclust import InputError, read_sessions
-from dask_seqclust.files import chunks, parquet
+from dask_seqclust.files import chunks, locations, parquet
 from dask_seqclust.files.sources import Source
 from dask_seqclust.runtime import feed
 from dask_seqclust.sessions.read import sessionize
@@ -96,3 +98,25 @@ def test_parquet_row_groups_are_read_side_by_side(client, tmp_path, monkeypatch,
     sessions = read_sessions([source])
     assert list(sessions) == JOURNEYS
     assert sessions.reading["lines"] == 600
+
+
+def test_a_transfer_may_be_slow_but_not_silent(monkeypatch):
+    class Slow(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(200)
+            self.end_headers()
+            with contextlib.suppress(OSError):
+                for _ in range(6):
+                    self.wfile.write(b"a b\n")
+                    time.sleep(2 if "silent" in self.path else 0.2)
+
+    monkeypatch.setattr(locations, "SILENCE_SECONDS", 0.9)
+    with ThreadingHTTPServer(("127.0.0.1", 0), Slow) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        url = f"http://127.0.0.1:{server.server_port}"
+        try:
+            assert Source("slow", f"{url}/slow", None).read() == b"a b\n" * 6
+            with pytest.raises(InputError, match="stopped sending"):
+                Source("silent", f"{url}/silent", None).read()
+        finally:
+            server.shutdown()

@@ -23,7 +23,8 @@ def client_addresses(texts: pl.Series) -> pl.DataFrame:
     text, first = pl.col("text"), pl.col("first")
     plain = text.str.contains(f"^{_V4}$")  # most are, and patterns skip a null at no cost
     leftmost = pl.when(~plain).then(text).str.to_lowercase()
-    leftmost = leftmost.str.extract(r'^[\[" ]*(?:unknown, *)*\[?([^\]", ]+)')
+    leftmost = leftmost.str.replace(r"^[^,]*?\bfor=", "")  # RFC 7239's Forwarded
+    leftmost = leftmost.str.extract(r'^[\[" \\]*(?:unknown, *)*\[?([^\]",; \\]+)')
     # An IPv6 address ends in a port only after eight groups, or with five digits.
     bare = first.str.extract(r"^([^:]+|(?:[0-9a-f]+:){7}[0-9a-f]+):[0-9]+$")
     address = pl.coalesce(bare, first.str.replace(":[0-9]{5}$", ""), text)
@@ -78,3 +79,19 @@ def after_agent(texts: pl.Series) -> pl.DataFrame:
     bare = pl.when(~bare.str.contains(_PRIVATE)).then(bare)
     host = text.str.extract(rf' (?:v?host=|server_name=|sn=)?"?({_NAME})(?::[0-9]+)?"?(?: |$)')
     return texts.to_frame().select(forwarded=pl.coalesce(labelled, quoted, bare), host=host)
+
+
+def captured_headers(texts: pl.Series) -> pl.DataFrame:
+    """The request headers that HAProxy logs between bars, which only their values tell apart."""
+    headers = pl.first().str.split("|")
+
+    def like(pattern: str, unless: str = "^$") -> pl.Expr:
+        fits = pl.element().str.contains(pattern) & ~pl.element().str.contains(unless)
+        return headers.list.filter(fits).list.first()
+
+    return texts.to_frame().select(
+        forwarded=like(f"^{_LIST}$"),
+        host=like(rf"^{_NAME}(?::[0-9]+)?$"),
+        agent=like(r"^[A-Za-z][\w .-]*/|[Bb]ot\b", unless="^(text|application|image|https?:)/"),
+        referrer=like("^https?://"),
+    )

@@ -69,13 +69,3 @@ _STUDY_NAMES = {
     "length": "duration length dur spell_length",
 }
 STUDY_NAMES = {role: names.split() for role, names in _STUDY_NAMES.items()}
-
-
-# Snowplow's enriched events come as 131 tab-separated fields with no header.
-_SNOWPLOW_FIELDS = {
-    0: "app_id", 1: "platform", 3: "collector_tstamp", 4: "dvce_created_tstamp", 5: "event",
-    6: "event_id", 12: "user_id", 15: "domain_userid", 17: "network_userid", 18: "geo_country",
-    29: "page_url", 35: "page_urlpath", 77: "useragent", 123: "domain_sessionid",
-    124: "derived_tstamp", 126: "event_name",
-}  # fmt: skip
-SNOWPLOW_COLUMNS = tuple(_SNOWPLOW_FIELDS.get(at, f"column {at + 1}") for at in range(131))

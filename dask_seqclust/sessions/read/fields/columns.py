@@ -1,5 +1,6 @@
 """Finds a table's columns by their names: those that play a role, and those to be kept."""
 
+import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
@@ -36,7 +37,8 @@ _KNOWN = {plain(name) for names in _TABLES for name in names}
 
 def is_known(name: str, options: Options) -> bool:
     given = (getattr(options, option) for option in COLUMN_OPTIONS)
-    return plain(name) in _KNOWN or plain(name) in map(plain, filter(None, given))
+    inner = name.rpartition(".")[2] if re.fullmatch(r"\w+\.[\w.$]+", name) else name
+    return bool({plain(name), plain(inner)} & _KNOWN) or plain(name) in map(plain, filter(None, given))
 
 
 def named_roles(columns: Sequence[str]) -> dict[str, str]:

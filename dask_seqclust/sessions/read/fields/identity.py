@@ -79,7 +79,8 @@ def _device_and_user(names: Sequence[str], ids: pl.DataFrame) -> Roles:
         return {"visitor": (names[0],)}
     device, user = ids[devices[0]], ids[users[0]]
     changes = user.has_nulls() or ids.n_unique([device.name, user.name]) > device.n_unique()
-    personal = 3 * device.n_unique() >= user.n_unique() and not _doubts(device)[2]
+    of_a_site, _, of_a_row = _doubts(device)
+    personal = 3 * device.n_unique() >= user.n_unique() and not (of_a_site or of_a_row)
     if device.name == names[0] or (changes and personal):
         return {"visitor": (device.name,), "user": (user.name,)}
     return {"visitor": (user.name, device.name) if personal else (user.name,)}

@@ -1,6 +1,8 @@
 """`Opening`: the start of an input, as lines and as a table, for the recognisers to look at."""
 
 import re
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any
@@ -11,14 +13,15 @@ from dask_seqclust.errors import InputError
 from dask_seqclust.files import tables, text
 from dask_seqclust.files.chunks import Cutting
 from dask_seqclust.files.columns import matching
+from dask_seqclust.files.delimited import Known
 from dask_seqclust.files.sources import Source
 from dask_seqclust.files.tables import DAMAGED, FILLER, LINE, Delimited, JsonLines
 from dask_seqclust.sessions.read.fields import columns
 from dask_seqclust.sessions.read.fields.column_names import (
     ID_NAMES,
     SESSION_CELLS,
-    SNOWPLOW_COLUMNS,
 )
+from dask_seqclust.sessions.read.fields.periods import series_of
 from dask_seqclust.sessions.read.layout import Layout
 from dask_seqclust.sessions.read.options import COLUMN_OPTIONS, Options
 
@@ -28,7 +31,13 @@ TIMED = (
     r"|\b1[4-9][0-9]{8}(?:[0-9]{3})*\b.*[/A-Za-z]"
 )
 _JSON_SAMPLE_LINES = 20_000
-_SEPARATOR_NAMES = {",": "CSV", "\t": "TSV", ";": "CSV with semicolons", "|": "CSV with bars"}
+_SEPARATOR_NAMES = {
+    " ": "table with spaces",
+    ",": "CSV",
+    "\t": "TSV",
+    ";": "CSV with semicolons",
+    "|": "CSV with bars",
+}
 
 
 class UnknownFormatError(InputError):
@@ -75,7 +84,7 @@ class Opening:
     frame: TableTop | None = None
     head: bytes = field(default=b"", repr=False)
     encoding: str | None = None  # where it is given, or a byte-order mark shows it
-    suffix: str = ""
+    source: Source | None = None
 
     @classmethod
     def of_frame(cls, frame: Any, name: str, format: str, options: Options) -> "Opening":
@@ -100,7 +109,7 @@ class Opening:
         head = head if whole else head[: max(head.rfind(b"\n"), head.rfind(b"\r")) + 1]
         if not head:
             raise UnknownFormatError(f"{name}: a line is longer than the limit of 1 MB")
-        return cls(name, options, None, head, encoding, source.suffix)
+        return cls(name, options, None, head, encoding, source)
 
     @property
     def logged(self) -> Cutting:
@@ -122,12 +131,10 @@ class Opening:
         # A spreadsheet may be ASCII for a while, so each chunk's encoding is found by itself.
         cutting = Cutting(self.encoding, quoted=True)
         lines = cutting.lines(self.head, self.name).head(SAMPLE_ROWS)
-        fields = lines[0].split("\t")
-        if len(fields) >= len(SNOWPLOW_COLUMNS) and re.fullmatch(r"[0-9a-f-]{36}", fields[6]):
-            further = map(str, range(len(SNOWPLOW_COLUMNS), len(fields)))
-            shape = Delimited("\t", (*SNOWPLOW_COLUMNS, *further), header_line=-1)
-        else:
-            shape = Delimited.sniff(lines, partial(columns.is_known, options=self.options))
+        known = partial(columns.is_known, options=self.options)
+        shape = Delimited.sniff(lines, known)
+        if len(shape.columns) == 1 and _is_spaced_header(shape.columns[0].split(), known):
+            shape = Delimited.sniff(lines, known, " ")
         layout = Layout(self.name, _SEPARATOR_NAMES[shape.separator], shape, cutting=cutting)
         top = TableTop(shape.rows(lines, None, first=True), layout)
         return replace(top, headed=self._has_header(shape, top.data))
@@ -158,4 +165,12 @@ class Opening:
         # A table is full, and its ids repeat down a column without straying into another.
         full = len(values) == len(rows) * len(names) and not rows[DAMAGED].any()
         apart = sum(rows[name].n_unique() for name in names) == values.n_unique() < len(values)
-        return full and apart and (known > 0 or self.suffix in (".csv", ".tsv"))
+        return full and apart and (known > 0 or self.name.lower().endswith((".csv", ".tsv")))
+
+
+def _is_spaced_header(words: Sequence[str], known: Known) -> bool:
+    """As R's `write.table` has it. Most lines of words are sessions, so most must be names."""
+    words = [word.strip('"') for word in words]
+    series = Counter(series_of(word) for word in words if re.search(r"\D\d|[a-z]{3}\W", word))
+    named = sum(map(known, words)) + sum(count for count in series.values() if count > 2)
+    return len(words) > 1 and 2 * named > len(words)

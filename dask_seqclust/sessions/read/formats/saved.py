@@ -1,5 +1,6 @@
 """A table with a whole session in one cell of each row, as `sessions read` saves it."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -21,7 +22,6 @@ from dask_seqclust.sessions.read.layout import Layout
 from dask_seqclust.sessions.read.options import Options
 
 _LIST = r"""^\[(["'0-9].*)?\]$"""
-_OWN_COLUMNS = {"session", "visitor", "start", "pages"}
 _Cells = tuple[str, Sequences]
 
 
@@ -35,7 +35,7 @@ def recognise(opening: Opening) -> Layout | None:
         return None
     pages, cells = found
     roles = {"pages": (pages,), **roles}
-    ours = _OWN_COLUMNS.issubset(names)
+    ours = is_ours(names)
     for role in ("start", "duration", *(("events", "periods") if ours else ())):
         if called := matching([role], names):
             roles[role] = (called[0],)
@@ -48,6 +48,10 @@ def recognise(opening: Opening) -> Layout | None:
         # An overlong session is kept.
         cutting=replace(table.layout.cutting, max_line=64 * MAX_LINE_BYTES),
     )
+
+
+def is_ours(names: Sequence[str]) -> bool:
+    return {"session", "visitor", "start", "pages"}.issubset(names)
 
 
 def _cells(sample: pl.DataFrame, ids: columns.Roles, given: str | None) -> _Cells | None:

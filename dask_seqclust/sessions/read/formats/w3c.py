@@ -8,11 +8,13 @@ import polars as pl
 from dask_seqclust.errors import InputError
 from dask_seqclust.files.delimited import split_cells
 from dask_seqclust.files.tables import DAMAGED, FILLER, LINE
+from dask_seqclust.sessions.read.distinct import per_distinct
 from dask_seqclust.sessions.read.fields.columns import named_roles
+from dask_seqclust.sessions.read.fields.times import parse_times
 from dask_seqclust.sessions.read.formats.opening import Opening
 from dask_seqclust.sessions.read.layout import Layout
 
-HEADING = "#Fields:"
+HEADING, _DATE = "#Fields:", "#Date:"
 _WHEN_AND_WHO = ("date", "time", "client", "forwarded", "agent")
 ROLES = (*_WHEN_AND_WHO, "host", "page", "query", "method", "status", "referrer")
 
@@ -26,6 +28,7 @@ class W3C:
         frame = frame.with_columns(
             (text.str.starts_with("#") | (text == "")).alias(FILLER),
             heading=pl.when(text.str.starts_with(HEADING)).then(text).forward_fill().fill_null(""),
+            since=text.str.extract(f"^{_DATE} *(.+)").forward_fill(),
         )
         parts = [frame.filter(FILLER).select(LINE, FILLER, pl.lit(False).alias(DAMAGED))]
         for (heading,), part in frame.filter(~pl.col(FILLER)).group_by("heading"):
@@ -38,13 +41,13 @@ class W3C:
 def recognise(opening: Opening) -> Layout | None:
     name, options = opening.name, opening.options
     headings = opening.lines.filter(opening.lines.str.starts_with(HEADING))
-    if headings.is_empty() or options.log_format or options.format not in ("auto", "log"):
+    if headings.is_empty() or options.format not in ("auto", "log"):
         return None
     fields = fields_of(headings[0])
     for needed in ("time", "client", "page"):
         if needed not in named_roles(fields):
             raise InputError(f"{name}: its #Fields line has none for the {needed}; log that field")
-    cutting = replace(opening.logged, heading=HEADING.encode())
+    cutting = replace(opening.logged, headings=(HEADING.encode(), _DATE.encode()))
     roles = {role: (role,) for role in ROLES}
     return Layout(name, "W3C extended log", W3C(), roles, cutting, fields, log=True, timezone="UTC")
 
@@ -63,8 +66,9 @@ def _section(part: pl.DataFrame, fields: list[str], names: Sequence[str]) -> pl.
     )
     wanted = {name: name for name in names if name in fields}
     wanted |= {role: name for role, name in named_roles(fields).items() if role in ROLES}
+    since = part["since"].gather(split["line"])
     cells, surplus = pl.col("cells"), pl.col("cells").list.len().cast(pl.Int64) - len(fields)
-    return split.select(
+    rows = split.select(
         part[LINE].gather(split["line"]),
         pl.lit(False).alias(FILLER),
         (surplus < 0 if tabs else surplus != 0).alias(DAMAGED),
@@ -73,3 +77,14 @@ def _section(part: pl.DataFrame, fields: list[str], names: Sequence[str]) -> pl.
             for column, field in wanted.items()
         },
     )
+    if "date" in rows or "time" not in rows:
+        return rows
+    return rows.with_columns(date=_days(since, rows["time"]))
+
+
+def _days(since: pl.Series, clocks: pl.Series) -> pl.Series:
+    """The day of the last `#Date` line, or the next where the clock has since passed midnight."""
+    start = pl.lit(per_distinct(since, parse_times)["time"]).cast(pl.Datetime("us"))
+    hour = pl.lit(clocks).str.extract("^([0-9]+):").cast(pl.Int32, strict=False)
+    later = (start.dt.hour() - hour > 12).fill_null(False).cast(pl.Int32)
+    return pl.select((start + pl.duration(days=later)).dt.strftime("%Y-%m-%d")).to_series()

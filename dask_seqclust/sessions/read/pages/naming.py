@@ -1,7 +1,8 @@
 """Applies rules of reading to pages and sessions that are already at hand."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -11,27 +12,42 @@ from dask_seqclust.sessions.collection import Sessions
 from dask_seqclust.sessions.ragged import Indices, Ragged
 from dask_seqclust.sessions.read.options import MAX_SESSION_PAGES, Options, from_rules
 from dask_seqclust.sessions.read.pages import grouping, routing, urls
+from dask_seqclust.sessions.read.pages.spelling import readable, respelled
 
 
-def page_names(pages: Sequence[str], rules: Mapping[str, Any]) -> list[str]:
-    """Each page as `read_sessions` would have named it. A name that it gave stays as it is."""
+def page_names(
+    pages: Sequence[str], rules: Mapping[str, Any], known: Iterable[str] = ()
+) -> list[str]:
+    """Each page as `read_sessions` would have named it. A name that it gave stays as it is.
+
+    A page may be given with or without percent-escapes. Rules from before pages were decoded do
+    not say which it had, but the `known` pages of their model do.
+    """
     if not rules:
         return list(pages)
     inherited, learned = from_rules(rules)
-    options = Options.checked(inherited)
+    options, held = Options.checked(inherited), list(learned.routes or ())
+    if not learned.decoded:
+        groups = learned.rare_parents
+        held += [*known, *(learned.id_parents or ()), *groups, *chain(*groups.values())]
+    pages = respelled(pages, held)
     if learned.routes is not None:  # ready sequences keep their queries
         parts = urls.split_urls(pl.Series(pages, dtype=pl.String))
         parts = parts.with_columns(site=urls.site_name(pl.col("authority")))
         pages = routing.name_pages(parts, options, learned, sites=1).to_list()
+    if learned.decoded:
+        pages = list(map(readable, pages))
     return grouping.group_pages(pages, options, learned)[0]
 
 
-def apply_rules(sessions: Sessions, rules: Mapping[str, Any]) -> Sessions:
+def apply_rules(
+    sessions: Sessions, rules: Mapping[str, Any], known: Iterable[str] = ()
+) -> Sessions:
     """The sessions as `read_sessions` would have given them under `rules`."""
     if not rules:
         return sessions
     options = Options.checked(from_rules(rules)[0])
-    ruled = renamed(sessions, page_names(sessions.pages, rules), options)
+    ruled = renamed(sessions, page_names(sessions.pages, rules, known), options)
     if sessions.facts is None:
         numbers = pl.DataFrame({"session": pl.int_range(len(ruled), eager=True)})
         return replace(ruled, facts=numbers.with_columns(reasons_to_set_aside(ruled, options)))

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from dask_seqclust.errors import InputError
+from dask_seqclust.sessions.read.pages.spelling import readable
 
 
 def pattern_names(pages: pl.Series, lines: Sequence[str]) -> pl.Series:
@@ -15,6 +16,8 @@ def pattern_names(pages: pl.Series, lines: Sequence[str]) -> pl.Series:
     for line in lines:
         pattern, *named = re.split(r"\s*(?:=>|->)\s*|\s+=\s+|\s+", line, maxsplit=1)
         name, regex = named[0] if named else pattern, _regex(pattern)
+        if "%" in pattern and not pattern.startswith("^"):
+            regex += "|" + _regex(readable(pattern))
         try:
             pl.select(pl.lit("").str.contains(regex))
         except pl.exceptions.ComputeError:

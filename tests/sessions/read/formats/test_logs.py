@@ -78,6 +78,23 @@ LINES = {
     f'"GET http://www.example.com:80{{path}} HTTP/1.1" "{FIREFOX}" - -',
     "HAProxy": "Mar  3 10:00:00 lb haproxy[9]: {ip}:3331{n} [03/Mar/2026:10:0{n}:00.655] in web/s1 "
     '10/0/30/69/109 200 2750 - - ---- 1/1/1/1/0 0/0 "GET {path} HTTP/1.1"',
+    "HAProxy with headers": "10.0.0.1:3331{n} [03/Mar/2026:10:0{n}:00.655] in web/s1 "
+    f'1/0/3/6/9 200 27 - - ---- 1/1/1/1/0 0/0 {{{FIREFOX}||{{ip}}, 10.0.0.2}} {{text/html}} '
+    f'"GET {{path}} HTTP/1.1"',
+    "Istio": f'[{ISO}] "GET {{path}} HTTP/1.1" 200 - via_upstream - "-" 0 135 4 4 "-" "{FIREFOX}" '
+    '"8496" "shop:80" "10.44.1.27:80" inbound|80|| 127.0.0.1:4 10.44.1.27:80 {ip}:37{n} - -',
+    "Istio, proxied": f'[{ISO}] "GET {{path}} HTTP/2" 200 - "-" "-" 0 135 4 - "{{ip}},10.0.0.2" '
+    f'"{FIREFOX}" "8496" "shop" "10.44.1.27:80" outbound|80||x - 10.44.1.2:80 10.0.0.{{n}}:37 - -',
+    "older ingress-nginx": f"10.0.0.{{n}} - [{{ip}}, 10.0.0.9] - ann {COMBINED} 31 0.004 [web-80]",
+    "Nginx Proxy Manager": '[03/Mar/2026:10:0{n}:00 +0000] 200 - GET https a.example "{path}" '
+    f'[Client {{ip}}] [Length 5] [Gzip -] "{FIREFOX}" "-"',
+    "S3": "79a59df9 site [03/Mar/2026:10:0{n}:00 +0000] {ip} - 3E57 WEBSITE.GET.OBJECT key "
+    f'"GET {{path}} HTTP/1.1" 200 - 113 113 7 6 "-" "{FIREFOX}" - s9lz',
+    "no header": f'{ISO},{{ip}},GET,{{path}},200,512,"{FIREFOX}"',
+    "Forwarded header": record(
+        time=ISO, remote_addr="10.0.0.1", uri="{path}", x_forwarded_for="-",
+        forwarded="proto=https;for={ip};by=10.0.0.2, for=10.0.0.3",
+    ),
     "nginx JSON": record(
         time_local="03/Mar/2026:10:0{n}:00 +0000", remote_addr="10.0.0.1", remote_user="",
         request="GET {path} HTTP/1.1", status="200", request_time="0.001", host="example.com",
@@ -131,6 +148,10 @@ TABLES = {
         f"2026-03-03\t10:0{{n}}:00\tAMS1\t{{ip}}\tGET\td{{n}}.cloudfront.net\t{{path}}\t200\t{ESCAPED}"
         "\t-\texample.com\t-\t1104{n}",
     ),
+    "W3C past midnight": (
+        "#Date: 03-Mar-2026 23:00:00\n#Fields: time c-ip cs-uri",
+        "00:0{n}:00 {ip} {path}",
+    ),
     "NASA": (
         "host\tlogname\ttime\tmethod\turl\tresponse\tbytes",
         "{ip}\t-\t80725680{n}\tGET\t{path}\t200\t1",
@@ -177,6 +198,27 @@ def test_a_log_with_a_header_gives_the_right_clients(read, name):
         (
             '%h %{%d/%b/%Y %T}t.%{msec_frac}t "%r" %s',
             '{ip} 03/Mar/2026 10:0{n}:00.120 "GET {path}" 200',
+        ),
+        ("%s %>s %{begin:msec}t %h %a %U", "404 200 177253200{n}123 proxy.example {ip} {path}"),
+        (
+            "%<s %{end:sec}t.%{end:usec_frac}t %{c}a %a %>s %r",
+            "500 177253200{n}.000123 10.0.0.1 {ip} 200 GET {path}",
+        ),
+        (
+            '%h [%{%d/%m/%Y}t %{%I:%M:%S %p}t] 100%% "%!404r"',
+            '{ip} [03/04/2026 10:0{n}:00 PM] 100% "GET {path}"',
+        ),
+        ("%{%c}t|%a|%U", "Tue Mar  3 10:0{n}:00 2026|{ip}|{path}"),
+        ('"%r" %h %t "%{User-Agent}i"', '"GET {path}" {ip} [03/Mar/2026:10:0{n}:00 +0000] "a"'),
+        (
+            'CustomLog "logs/a b.log" "%h %t \\\n\\"%r\\" %>s" env=!quiet',
+            '{ip} [03/Mar/2026:10:0{n}:00 +0000] "GET {path}" 200',
+        ),
+        ("CustomLog logs/access.log combined", f"{{ip}} - - {COMBINED}"),
+        (
+            'log_format  main escape=none "$remote_addr ${msec} "  # who\n  \'"$uri$is_args$args" \''
+            "\n '$http_x_real_ip $http_x_forwarded_for';",
+            '10.0.0.1 177253200{n}.123 "{path}?a=b" {ip} -',
         ),
         (
             '{"t":"$time_iso8601","a":"$remote_addr","u":"$uri"}',

@@ -34,7 +34,7 @@ def test_ready_sequences_keep_their_order(read, text):
     "sessions",
     [
         [["Add to cart", "Pay now"], ["Add to cart"]],
-        [["%C3%85land", "007"], ["#/cart", "NA"], ["@ann", "7"]],
+        [["%FFland", "007"], ["#/cart", "NA"], ["@ann", "7"]],
         [["user", "page", "time"], ["page", "user", "time"], ["time", "page", "page"]],
         [["a", "b"], ["c", "d"], ["e", "f"]],
     ],
@@ -65,8 +65,8 @@ def test_order_holds_across_chunks_and_files(tmp_path, monkeypatch):
     [
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\x01\0", {}, "is not text"),
         ("<!DOCTYPE html>\n<p>Please sign in</p>\n", {}, "no log or table"),
-        ("u1,2026-03-03 10:00:00,/\nu1,2026-03-03 10:01:00,/a\n", {}, "header row"),
-        ("u1,1772532000,home\nu1,1772532001,cart\n", {}, "header row"),
+        ("u1 2026-03-03 10:00:00 /\nu1 2026-03-03 10:01:00 /a\n", {}, "header row"),
+        ("2026-03-03 10:00:00|INFO|db|up\n2026-03-03 10:00:01|WARN|db|slow\n", {}, "header row"),
         ("session,page\n", {}, "no rows"),
         ("\n \n", {}, "only blank lines"),
         ("a b\n", {"since": "2026-01-01"}, "has no times"),

@@ -1,5 +1,6 @@
 import json
 import uuid
+from urllib.parse import unquote
 
 import pytest
 
@@ -143,12 +144,12 @@ def test_addresses_and_tokens_are_masked_and_words_are_not(read):
     words = [
         "/blog/10-best-teas-of-2026-for-winter", "/missions/sts-70/sts-70-day-03-highlights.html",
         "/wiki/Boeing_747_Dreamlifter_N780BA", "/docs/AbstractSingletonProxyFactoryBean",
-        "/wiki/%D0%9C%D0%BE%D1%81%D0%BA%D0%B2%D0%B0%D1%8F", "/@ann", "/login/two-factor-step2",
+        "/wiki/Достопримечательности_Москвы", "/@ann", "/login/two-factor-step2",
         "/images/KSC-95EC-0423.html", "/order/20260303000123",
     ]  # fmt: skip
     sessions = read(events(*secrets, *words), group="none")
     assert sessions[0] == [*secrets.values(), *words]
-    assert read(events(*secrets), keep_tokens=True)[0] == list(secrets)
+    assert read(events(*secrets), keep_tokens=True)[0] == list(map(unquote, secrets))
 
 
 def test_learned_rules_hold_no_secret(read):
@@ -164,3 +165,25 @@ def test_learned_rules_hold_no_secret(read):
 def test_damaged_rules_are_refused(read, damage):
     with pytest.raises(InputError, match="damaged"):
         page_names(["/"], {**read(events("/")).rules, **damage})
+
+
+def test_pages_are_shown_as_people_read_them(read):
+    spellings = {
+        "/Caf%C3%A9/%e6%97%a5": "/Café/日",
+        "/Cafe%CC%81%20au%2Clait": "/Café au,lait",
+        "/a%2Fb%3Fc%2541": "/a%2Fb%3Fc%2541",
+        "/caf%E9%0A%E2%80%AE": "/caf%E9%0A%E2%80%AE",
+        "/index.php?page=Caf%C3%A9%20noir": "/index.php?page=Café%20noir",
+    }
+    sessions, shown = read(events(*spellings)), list(spellings.values())
+    assert sessions[0] == shown
+    assert page_names([*spellings, *shown], sessions.rules) == shown * 2
+    assert read(events("/th%C3%A9/a"), patterns=["/th%C3%A9/* Tea"])[0] == ["Tea"]
+
+
+def test_rules_from_before_pages_were_decoded_keep_their_names(read):
+    rules = {**read(events("/")).rules, "id_parents": ["/th%C3%A9"]}
+    del rules["decoded"]
+    held = ["/Caf%C3%A9", "/größen", "/th%C3%A9/:id"]
+    assert read(events("/Caf%C3%A9", "/größen", "/th%C3%A9/7"), rules=rules)[0] == held
+    assert page_names(["/Café", "/gr%C3%B6%C3%9Fen", "/thé/7"], rules, known=held[:2]) == held

@@ -1,0 +1,106 @@
+import pytest
+
+from dask_seqclust import InputError, read_sessions
+
+# Newest first, so that the file's order is wrong.
+EVENTS = [(person, step, f"/{person}{step}") for step in (4, 3, 2, 1) for person in "abc"]
+EXPECTED = [[f"/{person}{step}" for step in (1, 2, 3, 4)] for person in "abc"]
+
+
+def table(header, row):
+    """In `row`, {n} counts forwards in time, {back} backwards, and {row} the rows."""
+    rows = (
+        row.format(who=who, n=n, back=9 - n, page=page, row=at)
+        for at, (who, n, page) in enumerate(EVENTS)
+    )
+    return [header, *rows] if header else list(rows)
+
+
+TIME = "2026-03-03 10:0{n}:00"
+READ = {
+    "user,wann,page": f"{{who}},{TIME},{{page}}",
+    "session,page,logged": "{who},{page},177253200{n}000",
+    "user,time,seen,page": f"{{who}},{{back}},{TIME},{{page}}",
+    "user,day,clock,page": "{who},2026-03-03,10:0{n}:00,{page}",
+    "user,year,month,day,hour,minute,page": "{who},2026,3,3,10,{n},{page}",
+    "user,year,month,day,time,page": "{who},2026,3,3,10:0{n},{page}",
+    "user,date,hour,min,sec,page": "{who},20260303,9,59,{n},{page}",
+    "user,date,time,page": "{who},2026-03-03,3600{n},{page}",
+    "uid,date,time,page": "{who},20260303,100{n}00,{page}",
+    "user,date,seconds,page": "{who},2026-03-03,1{n},{page}",
+    "session,date,step,page": "{who},2026-03-03,{n},{page}",
+    "session,start_time,offset_ms,page": "{who},2026-03-03 10:00:00,{n}000,{page}",
+    "session,time,clicked,page": f"{{who}},2026-03-03 10:00:00,{TIME},{{page}}",
+    "session,nr,page": "{who},{n},{page}",
+    "user,time,received_at,page": f"{{who}},{TIME},2026-03-03 11:0{{back}}:00,{{page}}",
+    "user,time,published,page": f"{{who}},{TIME},2020-0{{back}}-03 11:00:00,{{page}}",
+    "user,time,page,url": f"{{who}},{TIME},{{back}},{{page}}",
+    "user,time,url,screen_name": f"{{who}},{TIME},/app,{{page}}",
+    "client_id,customer_id,time,page": f"shop,{{who}},{TIME},{{page}}",
+    "uid,customer_id,time,page": f"{{row}},{{who}},{TIME},{{page}}",
+    "id,timestamp,state": f"{{who}},{TIME},{{page}}",
+    "session step page": "{who} {n} {page}",
+    "": f"{{who}}\t{TIME}\t{{page}}",
+}
+REFUSED = {
+    "user,time,client_time,page": (
+        f"{{who}},2026-03-03 10:0{{back}}:00,{TIME},{{page}}",
+        {"time_column": "client_time"},
+    ),
+    "case,begun,done,activity": (
+        f"{{who}},2026-03-03 10:0{{back}}:00,{TIME},{{page}}",
+        {"time_column": "done"},
+    ),
+    "user,time,url,target": (f"{{who}},{TIME},/collect,{{page}}", {"page_column": "target"}),
+    "user,time,page,browser_key": (
+        f"web,{TIME},{{page}},{{who}}",
+        {"visitor_column": "browser_key"},
+    ),
+    "sid,user,time,page": (f"{{row}},{{who}},{TIME},{{page}}", {"session_column": "none"}),
+    "uid,time,page,wer": (f"{{row}},{TIME},{{page}},{{who}}", {"visitor_column": "wer"}),
+    "user,time,page": ("{who},2026-03-0{n} 10:00:00,{page}", {"gap": "48h"}),
+    "": (f"{{who}},{TIME},view,p{{who}}{{n}}", {"page_column": "4"}),
+}
+
+
+@pytest.mark.parametrize("header", READ)
+def test_a_table_with_one_plausible_reading_is_read(read, header):
+    assert sorted(read(table(header, READ[header]))) == EXPECTED
+
+
+@pytest.mark.parametrize("header", REFUSED)
+def test_a_doubt_names_the_option_that_settles_it(read, header):
+    row, options = REFUSED[header]
+    [(option, value)] = options.items()
+    with pytest.raises(InputError, match=f"{option}=") as refusal:
+        read(table(header, row))
+    assert option == "gap" or value in str(refusal.value)
+    settled = sorted(read(table(header, row), **options))
+    assert [[page[-2:] for page in pages] for pages in settled] == [
+        [page[-2:] for page in pages] for pages in EXPECTED
+    ]
+
+
+@pytest.mark.parametrize("mark", [" > ", ">", " -> ", "|", ";", " "])
+@pytest.mark.parametrize("name", ["path", "route"])
+def test_a_page_full_of_separators_is_a_session(read, name, mark):
+    sessions = [["/", "/shop", "/cart"], ["/shop"], ["/", "/cart", "/", "/shop"]]
+    rows = [f"s{at},{mark.join(pages)}" for at, pages in enumerate(sessions)]
+    assert list(read([f"session_id,{name}", *rows])) == sessions
+
+
+def test_a_pages_name_may_have_an_arrow(read):
+    lines = ["session,page", "s,Shop > Tea", "s,Shop > Cart", "t,Shop > Tea"]
+    assert list(read(lines)) == [["Shop > Tea", "Shop > Cart"], ["Shop > Tea"]]
+
+
+def test_events_that_two_exports_share_count_once_but_equal_sequences_all_count(tmp_path):
+    header, *rows = table("user,time,page", f"{{who}},{TIME},{{page}}")
+    for name, some in (("1.csv", rows[:9]), ("2.csv", [*rows[3:], rows[3]])):
+        (tmp_path / name).write_text("\n".join([header, *some]))
+    sessions = read_sessions(tmp_path)
+    assert sorted(sessions) == [["/a1", "/a2", "/a3", "/a3", "/a4"], *EXPECTED[1:]]
+    assert sessions.reading["dropped"]["duplicate in another file"] == 6
+    for name in ("1.csv", "2.csv"):
+        (tmp_path / name).write_text("a b\n")
+    assert list(read_sessions(tmp_path)) == [["a", "b"]] * 2

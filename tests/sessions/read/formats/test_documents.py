@@ -1,0 +1,58 @@
+import gzip
+import json
+
+import pandas as pd
+import polars as pl
+import pytest
+
+from dask_seqclust import InputError, read_sessions
+from dask_seqclust.files import chunks
+
+VISITS = [
+    {"id": 1, "url": "/entry", "pages": [{"path": "/b", "ts": 9}, {"path": "/é", "ts": 8}]},
+    {"id": 2, "url": "/entry", "pages": []},
+    {"id": 3, "url": "/entry", "pages": [{"path": "/b", "ts": 7}]},
+]
+
+
+def test_a_visits_list_of_events_is_read_from_any_container(read, tmp_path, monkeypatch):
+    monkeypatch.setattr(chunks, "CHUNK_BYTES", 50)
+    pl.DataFrame(VISITS).write_parquet(tmp_path / "visits.parquet")
+    for sessions in (
+        read([json.dumps(visit) for visit in VISITS]),
+        read(json.dumps(VISITS, indent=1, ensure_ascii=False)),
+        read_sessions(tmp_path / "visits.parquet"),
+        read_sessions(pd.DataFrame(VISITS)),
+    ):
+        assert list(sessions) == [["/b"], ["/é", "/b"]]
+
+
+def test_a_json_array_that_is_cut_short_is_refused(read):
+    with pytest.raises(InputError, match="cut short"):
+        read(json.dumps(VISITS)[:-30])
+
+
+def xes(*traces):
+    def event(text):
+        name, transition = text.split()
+        values = {"concept:name": name, "lifecycle:transition": transition, "url": "/x"}
+        return "".join(f'<string key="{key}" value="{value}"/>' for key, value in values.items())
+
+    case = '<string key="concept:name" value="7"/><string key="team" value="red"/>'
+    bodies = ("".join(f"<event>{event(text)}</event>" for text in trace) for trace in traces)
+    return "<!-- made up --><log>" + "".join(f"<trace>{case}{b}</trace>" for b in bodies) + "</log>"
+
+
+def test_an_xes_activity_counts_once_and_traces_stay_apart(read):
+    log = xes(["a start", "a complete", "b COMPLETE"], ["b complete"])
+    sessions = read(gzip.compress(log.encode()), keep_columns=["case:team"])
+    assert list(sessions) == [["a", "b"], ["b"]]
+    assert sessions.facts["session", "case:team"].rows() == [("7", "red"), ("7/2", "red")]
+    with pytest.raises(InputError, match="XML is damaged"):
+        read(log[:-20])
+
+
+def test_a_table_from_r_may_have_spaces_and_no_name_for_its_rows(read):
+    sessions = read('"T1" "T2" "T3"\n"7" "at home" "b" "b"\n"8" "b" "b" "%"\n')
+    assert list(sessions) == [["at home", "b", "b"], ["b", "b"]]
+    assert sessions.facts["session"].to_list() == ["7", "8"]
