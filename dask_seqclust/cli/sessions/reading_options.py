@@ -73,6 +73,7 @@ def reading_options(command: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(command)
     def with_reading(*, inputs: tuple[str, ...], **options: Any) -> None:
         from dask_seqclust.files.sources import find_sources
+        from dask_seqclust.sessions.read.formats.own_output import left_out, without_results
         from dask_seqclust.sessions.read.options import Options
         from dask_seqclust.sessions.read.selection import columns_of
 
@@ -80,7 +81,10 @@ def reading_options(command: Callable[..., None]) -> Callable[..., None]:
         reading = {name: value for name, value in given.items() if value not in (None, ())}
         Options.checked(reading)
         columns_of(given["where"])
-        command(inputs=find_sources(inputs), reading=reading, **options)
+        sources = without_results(named := find_sources(inputs))
+        for note in left_out(named, set(sources)):
+            click.echo(note, err=True)
+        command(inputs=sources, reading=reading, **options)
 
     decorated: Callable[..., None] = with_reading
     for name, (explanation, settings) in reversed(_OPTIONS.items()):

@@ -6,7 +6,6 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
-from pathlib import Path
 from typing import Any
 
 import polars as pl
@@ -15,7 +14,7 @@ from dask.delayed import Delayed
 from dask_seqclust.errors import InputError
 from dask_seqclust.files import chunks, documents, parquet, tables
 from dask_seqclust.files.chunks import Chunk
-from dask_seqclust.files.columns import listed, matching
+from dask_seqclust.files.columns import matching
 from dask_seqclust.files.sources import Source, find_sources
 from dask_seqclust.runtime import feed
 from dask_seqclust.runtime.tasks import TaskGroup, keep
@@ -23,7 +22,7 @@ from dask_seqclust.sessions.read.fields import columns
 from dask_seqclust.sessions.read.fields.origins import ROLE_BEHIND
 from dask_seqclust.sessions.read.formats import RECOGNISERS
 from dask_seqclust.sessions.read.formats.opening import SAMPLE_ROWS, Opening, UnknownFormatError
-from dask_seqclust.sessions.read.formats.own_output import without_results
+from dask_seqclust.sessions.read.formats.own_output import left_out, without_results
 from dask_seqclust.sessions.read.layout import Layout
 from dask_seqclust.sessions.read.options import Options
 
@@ -62,10 +61,8 @@ def find_inputs(given: Any, options: Options) -> list[Input]:
     if any(isinstance(entry, Input) and not entry.layout.grouped for entry in found):
         outcomes = {source: entry for source, entry in outcomes.items() if source not in saved}
     first, *others = _of_one_kind(outcomes)
-    if left_out := [Path(source.name).name for source in named if source not in outcomes]:
-        note = f"Left out as the output of an earlier run: {listed(left_out)}."
-        first = replace(first, layout=replace(first.layout, notes=(*first.layout.notes, note)))
-    return [first, *others]
+    notes = (*first.layout.notes, *left_out(named, outcomes))
+    return [replace(first, layout=replace(first.layout, notes=notes)), *others]
 
 
 def _of_one_kind(outcomes: dict[Source, Input | InputError]) -> list[Input]:

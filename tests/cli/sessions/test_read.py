@@ -5,7 +5,6 @@ import json
 import pytest
 
 from dask_seqclust import read_sessions
-from dask_seqclust import read_sessions
 from tests.sessions.read.lines import hit, visits
 
 LOG = "\n".join([hit("/"), hit("/a.css", 1), hit("/cart", 2), hit("/help", 9000), ""])

@@ -1,10 +1,10 @@
 import contextlib
-import time
 import functools
 import gzip
 import os
 import signal
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import polars as pl

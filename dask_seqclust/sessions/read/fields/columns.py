@@ -38,7 +38,9 @@ _KNOWN = {plain(name) for names in _TABLES for name in names}
 def is_known(name: str, options: Options) -> bool:
     given = (getattr(options, option) for option in COLUMN_OPTIONS)
     inner = name.rpartition(".")[2] if re.fullmatch(r"\w+\.[\w.$]+", name) else name
-    return bool({plain(name), plain(inner)} & _KNOWN) or plain(name) in map(plain, filter(None, given))
+    return bool({plain(name), plain(inner)} & _KNOWN) or plain(name) in map(
+        plain, filter(None, given)
+    )
 
 
 def named_roles(columns: Sequence[str]) -> dict[str, str]:

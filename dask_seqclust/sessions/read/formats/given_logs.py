@@ -133,7 +133,9 @@ def _translated(template: str) -> tuple[str, dict[str, list[str]]]:
         elif letter == "t" and role is None:
             pattern += spelled(inner)
         else:
-            pattern += group(role, rank, _shape(name, role, template[: match.start()], template[at:]))
+            pattern += group(
+                role, rank, _shape(name, role, template[: match.start()], template[at:])
+            )
     groups = {role: [name for _, name in sorted(found)] for role, found in ranked.items()}
     return pattern + pl.escape_regex(template[at:]), groups
 

@@ -216,7 +216,7 @@ def test_a_log_with_a_header_gives_the_right_clients(read, name):
         ),
         ("CustomLog logs/access.log combined", f"{{ip}} - - {COMBINED}"),
         (
-            'log_format  main escape=none "$remote_addr ${msec} "  # who\n  \'"$uri$is_args$args" \''
+            'log_format  main escape=none "$remote_addr ${msec} " # a\n  \'"$uri$is_args$args" \''
             "\n '$http_x_real_ip $http_x_forwarded_for';",
             '10.0.0.1 177253200{n}.123 "{path}?a=b" {ip} -',
         ),
