@@ -57,7 +57,7 @@ def literal(text: str) -> str:
 
 def _breakable(text: str) -> Markup:
     """A page's name, which a narrow screen may wrap between its words."""
-    return Markup("<wbr>").join(re.split(r"(?<=\w)(?=[/?&#])|(?<=\w[_.])(?=\w)", text))
+    return Markup("<wbr>").join(re.split(r"(?<=\w)(?=[/?&#])|(?<=\w_)(?=\w)", text))
 
 
 @cache

@@ -18,7 +18,7 @@ from dask_seqclust.sessions.methods.interface import Request
 from dask_seqclust.sessions.model.stored import StoredModel, Within
 from dask_seqclust.sessions.prepare.funnel import find_goals
 from dask_seqclust.sessions.prepare.goals import NEVER, pages_before
-from dask_seqclust.sessions.prepare.screening import COMPARED, SINGLE_PAGE, Screening, screen
+from dask_seqclust.sessions.prepare.screening import SINGLE_PAGE, Screening, screen
 from dask_seqclust.sessions.prepare.veil import Veil, needs_veil
 from dask_seqclust.sessions.read.selection import as_list
 
@@ -179,7 +179,7 @@ def _most_convert_from_one_page(screening: Screening) -> bool:
     if not screening.goals:
         return False
     reasons = screening.reasons[pages_before(screening.read, screening.goals[0].page) != NEVER]
-    return bool((reasons == SINGLE_PAGE).sum() > (reasons == COMPARED).sum())
+    return bool(2 * (reasons == SINGLE_PAGE).sum() > len(reasons))
 
 
 def _refuse_if_empty(screening: Screening) -> None:

@@ -27,6 +27,11 @@ class Rate(NamedTuple):
         half = Z_95 * math.sqrt(max(rate * (1 - rate), 0) * size + Z_95**2 / 4) / (size + Z_95**2)
         return cls(reached, sessions, rate, max(centre - half, 0.0), min(centre + half, 1.0))
 
+    def differs_from(self, other: "Rate") -> bool:
+        """By more than chance, by Newcombe's interval for the difference."""
+        low, high = sorted((self, other), key=lambda one: one.rate)
+        return high.rate - low.rate > math.hypot(high.rate - high.low, low.high - low.rate)
+
 
 def rates(hits: Flags, groups: Indices | None, count: int, weights: Floats | None) -> list[Rate]:
     """The rate of `hits` in each of `count` groups, or among all."""

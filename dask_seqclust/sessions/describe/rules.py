@@ -16,7 +16,7 @@ from dask_seqclust.sessions.ragged import Floats, Indices, Ragged
 MOST_PAGES = 4
 LEAST_SHARE, LEAST_LEAD = 0.5, 0.2
 # What a rule's number of pages adds to its lead. A path tells more the longer it is; a list, less.
-_WORTH = {"path": (0, 0, 0.14, 0.26, 0.28), "any": (0, 0, -0.1, -0.13, -0.15)}
+_WORTH = {"path": (0, 0, 0.14, 0.26, 0.28), "any": (0, 0, -0.1, -0.17, -0.24)}
 _SAMPLED_PAGES, _SAMPLED_SESSIONS = 40_000, 2_000  # of a cluster, and as many of the others
 _PATH_PAGES, _LISTED_PAGES, _BEAM, _VERIFIED = 10, 40, 5, 8
 _SAMPLING_ERROR = 0.03

@@ -12,8 +12,7 @@ from dask_seqclust.sessions.wording import counted, either, path_text, percent, 
 CHANGES_SHOWN = 6
 STABLE = 0.75  # Hennig's bound on the overlap of a cluster with its resampled self
 SET_ASIDE_ROWS = {"in-funnel": "Began in the funnel", "single-page": "One page before any funnel"}
-_FEWEST_TO_RANK = 10
-_FAR_BELOW = 0.75  # of the next worst rate
+_FEWEST_TO_RANK, _MOST_SHARING = 10, 3
 
 
 def headline(result: Findings) -> str:
@@ -51,16 +50,14 @@ def goal_sentence(result: Findings, at: int) -> str:
     ranked.sort(key=lambda cluster: cluster.goals[at].rate)
     if len(ranked) < 2 or not goal.overall.reached:
         return overall
-    rates = [cluster.goals[at] for cluster in ranked]
-    # Those whose rates cannot be told from an extreme's share its place.
-    best = [c for c in reversed(ranked) if _overlap(c, ranked[-1], at)]
-    worst = [c for c in ranked if _overlap(c, ranked[0], at)]
-    if ranked[0] in best:
-        return f"{overall} The clusters differ in that by no more than chance."
-    claims = [_extreme(best, at, "best"), _extreme(worst, at, "worst")]
-    if len(worst) == 1 < len(best) and rates[0].rate < _FAR_BELOW * rates[1].rate:
+    best, worst = _leading(ranked[::-1], at), _leading(ranked, at)
+    # To say that most clusters share a place is no news, unless there is no other.
+    most = max(_MOST_SHARING, min(len(best), len(worst)))
+    places = ((best, "best"), (worst, "worst"))
+    claims = [_extreme(some, at, word) for some, word in places if 0 < len(some) <= most]
+    if len(worst) == 1 < len(best):  # the one that stands alone is the news
         claims.reverse()
-    return " ".join([overall, *claims])
+    return " ".join([overall, *(claims or ["The clusters differ in that by no more than chance."])])
 
 
 def funnel_sentence(goal: GoalResult) -> str:
@@ -101,23 +98,19 @@ def measure_text(result: Findings) -> str:
     return f"{stored['name']} ({options})" if options else str(stored["name"])
 
 
-def _overlap(one: SessionCluster, other: SessionCluster, at: int) -> bool:
-    """Whether two rates differ by less than chance, by Newcombe's interval."""
-    low, high = sorted((one.goals[at], other.goals[at]), key=lambda rate: rate.rate)
-    return (high.rate - low.rate) ** 2 <= (high.rate - high.low) ** 2 + (low.high - low.rate) ** 2
+def _leading(ranked: Sequence[SessionCluster], at: int) -> list[SessionCluster]:
+    """The first, and any that only chance parts from it, if they are clear of the last."""
+    first, last = ranked[0].goals[at], ranked[-1].goals[at]
+    rates = ((cluster, cluster.goals[at]) for cluster in ranked)
+    return [one for one, rate in rates if rate.differs_from(last) and not rate.differs_from(first)]
 
 
 def _extreme(clusters: Sequence[SessionCluster], at: int, word: str) -> str:
-    rates = sorted(
-        {percent(cluster.goals[at].rate) for cluster in (clusters[0], clusters[-1])}, key=_number
-    )
+    rates = sorted(cluster.goals[at].rate for cluster in clusters)
+    span = " to ".join(dict.fromkeys(map(percent, (rates[0], rates[-1]))))
     who = either(list(map(quoted, clusters)), "and") if len(clusters) < 3 else None
     verb = "converts" if len(clusters) == 1 else "convert"
-    return f"{who or f'{len(clusters)} clusters'} {verb} {word}, at {' to '.join(rates)}."
-
-
-def _number(share: str) -> float:
-    return float(share.strip("<>%"))
+    return f"{who or f'{len(clusters)} clusters'} {verb} {word}, at {span}."
 
 
 def _change(change: Change, result: Findings) -> str:
