@@ -26,7 +26,7 @@ def cluster_snippets(
     *,
     titles: Iterable[str | None] | None = None,
     urls: Iterable[str | None] | None = None,
-    language: str = "english",
+    language: str = "auto",
     stop_words: Iterable[str] = (),
     stop_labels: Iterable[str] = (),
     synonyms: Mapping[str, str] | None = None,
@@ -48,7 +48,7 @@ def cluster_snippets(
     min_size
         Smaller clusters are left out.
     language
-        Name or two-letter code of the language, for its stemmer and stop words.
+        A name or two-letter code. By default each result's language is detected.
     stop_words, stop_labels
         More words to ignore, and phrases that may not be labels.
     synonyms

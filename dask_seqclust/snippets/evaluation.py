@@ -34,7 +34,7 @@ def evaluate(
     min_size: int = 2,
     max_clusters: int | None = None,
     granularity: str = "normal",
-    language: str = "english",
+    language: str = "auto",
     stop_words: Iterable[str] = (),
     stop_labels: Iterable[str] = (),
     synonyms: Mapping[str, str] | None = None,

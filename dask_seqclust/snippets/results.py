@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from os import PathLike, fspath
 
 from dask_seqclust.errors import InputError
-from dask_seqclust.snippets.languages import language_named
+from dask_seqclust.snippets.languages import AUTO, language_named
 
 # By how much more alike the results of a cluster must be.
 GRANULARITIES = {"coarser": 0.35, "coarse": 0.6, "normal": 1.0, "fine": 1.6, "finer": 2.4}
@@ -43,7 +43,7 @@ class Settings:
     """What a user can choose, whatever the method. `of` makes it from a caller's keywords."""
 
     min_size: int = 2
-    language: str = "english"
+    language: str = AUTO
     stop_words: frozenset[str] = frozenset()
     stop_labels: frozenset[str] = frozenset()
     synonyms: Mapping[str, str] = field(default_factory=dict)
@@ -55,7 +55,7 @@ class Settings:
     def of(
         cls,
         min_size: int = 2,
-        language: str = "english",
+        language: str = AUTO,
         stop_words: Iterable[str] = (),
         stop_labels: Iterable[str] = (),
         synonyms: Mapping[str, str] | None = None,

@@ -75,7 +75,7 @@ def test_the_users_own_words(method):
     ("arguments", "message"),
     [
         ({"method": "lingo"}, 'unknown method "lingo"; choose one of ssnc-link, ssnc'),
-        ({"language": "klingon"}, 'no stemmer for the language "klingon"'),
+        ({"language": "klingon"}, 'no stemmer or stop words for the language "klingon"'),
         ({"max_clusters": 0}, "max_clusters= is 0; make it 1 or more"),
         ({"granularity": "huge"}, 'unknown granularity "huge"; choose one of coarser, coarse'),
         ({"min_size": 0}, "make it 1 or more"),
@@ -130,8 +130,12 @@ print([cluster_snippets(texts, method=method) for method in METHODS])
 @pytest.mark.parametrize(
     ("method", "data_set", "least_ari", "least_f"),
     [
-        ("ssnc-link", "ambient", 0.65, 0.77),
-        ("ssnc-link", "semeval2013", 0.33, 0.62),
+        ("ssnc-link", "ambient", 0.733, 0.8),
+        ("ssnc-link", "semeval2013", 0.398, 0.65),
+        ("ssnc-link", "other-text/stackoverflow.csv.gz", 0.75, 0),
+        ("ssnc-link", "other-text/german.csv.gz", 0.2, 0),
+        ("ssnc-link", "other-text/chinese.csv.gz", 0.28, 0),
+        ("ssnc-link", "other-text/turkish.csv.gz", 0.37, 0),
         ("ssnc", "ambient", 0.15, 0),
         ("ssnc", "semeval2013", 0.08, 0),
         # Carrot2's STC, less 0.03

@@ -26,7 +26,7 @@ def snippet_options(command: Callable[..., None]) -> Callable[..., None]:
         "--max-clusters", type=click.IntRange(min=1), metavar="N", help="Most clusters of a query."
     )
     @click.option("--granularity", default="normal", help="coarser, coarse, normal, fine or finer.")
-    @click.option("--language", default="english", help="Language of the stemmer and stop words.")
+    @click.option("--language", default="auto", help="A name or code, if it is not to be detected.")
     @click.option(
         "--synonyms", metavar="FILE", help="Words of one meaning on each line, with commas."
     )

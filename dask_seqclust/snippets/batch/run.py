@@ -35,7 +35,7 @@ def cluster_queries(
     min_size: int = 2,
     max_clusters: int | None = None,
     granularity: str = "normal",
-    language: str = "english",
+    language: str = "auto",
     stop_words: Iterable[str] = (),
     stop_labels: Iterable[str] = (),
     synonyms: Mapping[str, str] | None = None,

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from math import log
 from operator import truediv
 
+from dask_seqclust.snippets.languages import ENGLISH
 from dask_seqclust.snippets.phrases.base_clusters import (
     BaseCluster,
     final_clusters,
@@ -16,9 +17,10 @@ from dask_seqclust.snippets.phrases.base_clusters import (
 )
 from dask_seqclust.snippets.phrases.net import Net, Node, build_net, shared_part
 from dask_seqclust.snippets.results import Clustering, Result, Settings
-from dask_seqclust.snippets.words.meanings import WordKey, hypernym, meaning_key, stem_key
-from dask_seqclust.snippets.words.text import BREAK, clean
+from dask_seqclust.snippets.words.meanings import KeyByLanguage, hypernym, meaning_key, stem_key
+from dask_seqclust.snippets.words.text import clean
 from dask_seqclust.snippets.words.tokens import normal_form, words_in
+from dask_seqclust.snippets.words.vocabulary import BREAK
 
 N_GRAM = 3
 # The share of the results that must have a sequence for it to be frequent.
@@ -27,13 +29,15 @@ SUPPORT = 0.02
 
 def stc_gssn(results: Sequence[Result], query: str, settings: Settings) -> Clustering:
     """STC's base clusters and merge, over the net of meanings."""
-    net = shared_part(clean(results, query, settings, meaning_key(settings.language)))
-    return final_clusters(merge_overlapping(shared_phrases(net)), net, settings, results_covered)
+    net = shared_part(clean(results, query, settings, meaning_key))
+    return final_clusters(
+        merge_overlapping(shared_phrases(net, results)), net, settings, results_covered
+    )
 
 
 def sstc(results: Sequence[Result], query: str, settings: Settings) -> Clustering:
     """A tree of meanings, pruned without the help of suffix links."""
-    tree = build_net(clean(results, query, settings, meaning_key(settings.language)))
+    tree = build_net(clean(results, query, settings, meaning_key))
     bases = [
         BaseCluster(node, node.members, ssnc_score(len(node.members), len(node.phrase)))
         for node in _pruned_tree(tree)
@@ -44,7 +48,7 @@ def sstc(results: Sequence[Result], query: str, settings: Settings) -> Clusterin
 
 def msrc(results: Sequence[Result], query: str, settings: Settings) -> Clustering:
     """Phrases of up to three stems, ranked by their salience."""
-    words = clean(results, query, settings, stem_key(settings.language))
+    words = clean(results, query, settings, stem_key)
     trie = shared_part(words, depth=N_GRAM)
     properties = [_salience(node, trie) for node in trie.nodes]
     largest = [max(column) or 1 for column in zip(*properties, strict=True)]
@@ -59,7 +63,7 @@ def cfwms(results: Sequence[Result], query: str, settings: Settings) -> Clusteri
     """Frequent sequences of two or more unions of synonyms and hypernyms."""
     words = clean(results, query, settings, _union_key(results, query, settings))
     tree = build_net(words, shared_by=max(2, round(SUPPORT * len(results))))
-    bases = [base for base in shared_phrases(tree) if len(base.node.phrase) > 1]
+    bases = [base for base in shared_phrases(tree, results) if len(base.node.phrase) > 1]
     return final_clusters(merge_overlapping(bases), tree, settings)
 
 
@@ -86,13 +90,17 @@ def _salience(node: Node, trie: Net) -> tuple[float, float, float]:
     return count * log(trie.words.results / len(node.members)), len(node.phrase), entropy / count
 
 
-def _union_key(results: Sequence[Result], query: str, settings: Settings) -> WordKey:
+def _union_key(results: Sequence[Result], query: str, settings: Settings) -> KeyByLanguage:
     """A word counts as its hypernym, unless it is itself the hypernym of a word in the results."""
-    meaning = meaning_key(settings.language)
-    if settings.language != "english":
-        return meaning
-    tokens = set(clean(results, query, settings, meaning).pieces[1::2])
-    heads = {meaning(kind) for token in tokens if (kind := hypernym(normal_form(token)))}
+    meaning, forms = (
+        meaning_key(ENGLISH),
+        clean(results, query, settings, meaning_key).forms.strings(),
+    )
+    heads = {meaning(kind) for form in forms if (kind := hypernym(normal_form(form)))}
     # Words that are to be dropped must not take their whole kind with them.
     heads |= {meaning(word) for text in (query, *settings.stop_words) for word in words_in(text)}
-    return lambda word: meaning(word if meaning(word) in heads else hypernym(word) or word)
+
+    def union(word: str) -> str:
+        return meaning(word if meaning(word) in heads else hypernym(word) or word)
+
+    return lambda language: union if language == ENGLISH else meaning_key(language)

@@ -19,12 +19,14 @@ from dask_seqclust.snippets.words.text import clean
 
 def ssnc(results: Sequence[Result], query: str, settings: Settings) -> Clustering:
     """Semantic suffix net clustering (Janruang and Guha, 2012)."""
-    net = build_net(clean(results, query, settings, meaning_key(settings.language)))
+    net = build_net(clean(results, query, settings, meaning_key))
     bases = list(pruned_phrases(compact(prune(net))))
     return final_clusters(merge_contained(bases), net, settings)
 
 
 def stc(results: Sequence[Result], query: str, settings: Settings) -> Clustering:
     """Suffix tree clustering (Zamir and Etzioni, 1998)."""
-    trie = shared_part(clean(results, query, settings, stem_key(settings.language)))
-    return final_clusters(merge_overlapping(shared_phrases(trie)), trie, settings, results_covered)
+    trie = shared_part(clean(results, query, settings, stem_key))
+    return final_clusters(
+        merge_overlapping(shared_phrases(trie, results)), trie, settings, results_covered
+    )

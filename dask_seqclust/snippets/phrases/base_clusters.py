@@ -3,16 +3,17 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from dask_seqclust.snippets.languages import web_words
 from dask_seqclust.snippets.phrases.labels import Labeller
 from dask_seqclust.snippets.phrases.net import Net, Node
 from dask_seqclust.snippets.phrases.pruning import Branch
-from dask_seqclust.snippets.results import Cluster, Clustering, Settings
+from dask_seqclust.snippets.results import Cluster, Clustering, Result, Settings
+from dask_seqclust.snippets.similar.weights import weigh
 
 # As many as a user will read, and Carrot2's number.
 CLUSTERS_SHOWN = 15
 # Zamir and Etzioni's limit, which keeps the merge's pairs few.
 BASE_CLUSTERS_MERGED = 500
+SCORING_WEIGHT = 0.3
 
 
 @dataclass(frozen=True)
@@ -34,23 +35,19 @@ def stc_score(size: int, length: int) -> float:
     return size * (0.5 if length == 1 else float(min(length, 6)))
 
 
-def shared_phrases(net: Net) -> list[BaseCluster]:
+def shared_phrases(net: Net, results: Sequence[Result]) -> list[BaseCluster]:
     """STC's base clusters: the phrases of several results that no longer phrase stands for."""
+    # As in Zamir and Etzioni's STC, words of the web itself do not score.
+    scores = (weigh(net.words, results).naming > SCORING_WEIGHT).tolist()
     shared = [node for node in net.nodes if len(node.members) > 1]
     extended = {node.link for node in shared if node.link and node.link.members == node.members}
     return [
         BaseCluster(node, node.members, stc_score(len(node.members), length))
         for node in shared
         if node not in extended
-        and (length := _scoring_words(node, net))
+        and (length := sum(scores[node.starts[0] : node.starts[0] + len(node.phrase)]))
         and all(child.members != node.members for child in node.children.values())
     ]
-
-
-def _scoring_words(node: Node, net: Net) -> int:
-    """As in Zamir and Etzioni's STC, words of the web itself do not count."""
-    spelt = (net.words.spelling(node.starts[0] + at) for at in range(len(node.phrase)))
-    return sum(word.lower() not in web_words() for word in spelt)
 
 
 def pruned_phrases(
@@ -126,7 +123,9 @@ def final_clusters(
         members = tuple(sorted(_members(bases)))
         if len(members) < settings.min_size:
             continue
-        if label := labeller.first_free(base.node for base in bases):
+        if label := labeller.first_free(
+            (base.node.starts, len(base.node.phrase)) for base in bases
+        ):
             clusters.append(Cluster(label, members, score(bases)))
         if len(clusters) == (settings.max_clusters or CLUSTERS_SHOWN):
             break

@@ -3,7 +3,8 @@
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
 
-from dask_seqclust.snippets.words.text import BREAK, Words
+from dask_seqclust.snippets.words.text import Words
+from dask_seqclust.snippets.words.vocabulary import BREAK
 
 # No longer phrase scores, or makes a label.
 LONGEST_PHRASE = 5
@@ -38,7 +39,7 @@ def build_net(words: Words, depth: int = LONGEST_PHRASE, shared_by: int = 1) -> 
 
     Over stems, and with its links unused, it is the suffix trie of STC.
     """
-    keys, owner = words.keys, words.owners.__getitem__
+    keys, owner = words.keys, words.owners.tolist().__getitem__
     root = Node((), list(range(len(keys))), frozenset(range(words.results)))
     nodes = [root]
     # The list grows a level at a time, so a link's target is there before the link is made.

@@ -53,7 +53,7 @@ def _absorb(head: Node, at_root: dict[Node, frozenset[int]], net: Net) -> Branch
                 onward[meaning] = related
                 branch.children.append(grow(child, linked))
         for start in suffix.starts:
-            result = net.words.owners[start]
+            result = int(net.words.owners[start])
             if result in moved[suffix] and result not in onward.get(net.words.keys[start + 1], ()):
                 branch.left.add(result)
         return branch

@@ -1,119 +1,156 @@
-"""Finds, for groups of results, the phrases of the net that tell each from the others."""
+"""Finds, for groups of results, the phrases that tell each from the others."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from heapq import heapify, heappop, heappush
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from dask_seqclust.snippets.languages import web_words
-from dask_seqclust.snippets.phrases.labels import is_short
-from dask_seqclust.snippets.phrases.net import LONGEST_PHRASE, Net, Node, build_net
-from dask_seqclust.snippets.words.text import BREAK, Words
-from dask_seqclust.snippets.words.tokens import has_han, is_number
+from dask_seqclust.runtime.jit import inner, kernel
+from dask_seqclust.snippets.phrases.labels import Phrase
+from dask_seqclust.snippets.phrases.net import LONGEST_PHRASE
+from dask_seqclust.snippets.words.numbering import ABSENT, Numbers, extended, holders, numbered
+from dask_seqclust.snippets.words.text import TITLE, URL, Words
 
-# A few words of Chinese or Japanese are this many characters.
-LONGEST_HAN_PHRASE = 12
 # What a label is worth by its number of words: a name says more than a word, a sentence no more.
-BY_LENGTH = (0, 1, 1.8, 2.1, 2.1, *[2.0] * LONGEST_HAN_PHRASE)
+BY_LENGTH = (0.0, 1.0, 1.8, 2.1, 2.1, 2.0)
 # What is left of its worth after each flaw.
 FLAWED = 0.3
 # ... and if it is never in a title, or never has capitals.
 PLAIN = 0.75
+# ... and if only one of the group has it. Such a phrase is the last resort.
+UNSHARED = 1e-4
 # A phrase with the same word beside it more often than this is a fragment.
 FRAGMENT = 0.7
 
-# Less merit, then a number that breaks ties, so that a heap gives the best first.
-Candidate = tuple[float, int, Node]
+
+class _Traits(NamedTuple):
+    """What makes a good label, at each position of the words."""
+
+    keys: Numbers
+    places: Numbers
+    characters: Numbers
+    weights: NDArray[np.float64]
+    in_query: NDArray[np.bool_]
+    in_title: NDArray[np.bool_]
+    is_number: NDArray[np.bool_]
+    has_capital: NDArray[np.bool_]
 
 
-def label_net(words: Words) -> Net:
-    """The net of the phrases that several results share, as deep as a label can be long."""
-    depth = LONGEST_HAN_PHRASE if has_han("".join(words.tokens)) else LONGEST_PHRASE
-    return build_net(words, depth, shared_by=2)
+class PhraseFinder:
+    """Every place of every phrase, group by group: the paths of the suffix net, in arrays.
+
+    `weights` says how telling the word at each position is, and `groups` has each result's group.
+    """
+
+    def __init__(self, words: Words, weights: NDArray[np.float64], groups: Numbers) -> None:
+        group_at = groups[words.owners]
+        starts, lengths, digests, forms = _phrases(words, weights, group_at.argsort(kind="stable"))
+        owners, groups = words.owners[starts], group_at[starts]
+        phrases, firsts = numbered(digests)
+        self.size = len(firsts), int(np.count_nonzero(lengths[firsts] == 1))
+        # A candidate is a phrase within one group.
+        candidates, _ = numbered(groups << 32 | phrases)
+        times, inside = np.bincount(candidates)[candidates], holders(candidates, owners)
+        _mark_fragments(lengths, times, forms)
+        mean_forms = np.bincount(candidates, forms)[candidates] / times
+        # Many of the group have it, and few others.
+        telling = np.where(inside > 1, inside**2, UNSHARED) / holders(phrases, owners)
+        self._merits = mean_forms * telling
+        self._bounds = np.searchsorted(groups, np.arange(words.results + 2)).tolist()
+        self._starts, self._lengths, self._candidates = starts, lengths, candidates
+
+    def best_first(self, group: int) -> Iterator[Phrase]:
+        """A group's phrases, each with only its places in that group."""
+        own = slice(self._bounds[group], self._bounds[group + 1])
+        merits, candidates = self._merits[own].copy(), self._candidates[own]
+        while len(merits) and merits[best := merits.argmax()]:
+            same = candidates == candidates[best]
+            yield self._starts[own][same].tolist(), int(self._lengths[own][best])
+            merits[same] = 0
 
 
-def telling_phrases(net: Net, groups: Sequence[Sequence[int]]) -> list[Iterator[Node]]:
-    """For each group its phrases, the best first, each with only its places in that group."""
-    group_of = {member: at for at, group in enumerate(groups) for member in group}
-    shared: list[list[Candidate]] = [[] for _ in groups]
-    for order, node in enumerate(net.nodes):
-        for at, count in Counter(map(group_of.get, node.members)).items():
-            if at is not None and count > 1:
-                # Many of the group have it, and few others.
-                merit = count * count / len(node.members) * BY_LENGTH[len(node.phrase)]
-                shared[at].append((-merit, order, node))
-    return [
-        _phrases(candidates, frozenset(group), net)
-        for candidates, group in zip(shared, groups, strict=True)
-    ]
+def _phrases(
+    words: Words, weights: NDArray[np.float64], order: Numbers
+) -> tuple[Numbers, Numbers, Numbers, NDArray[np.float64]]:
+    tokens, places = words.tokens, words.places
+    traits = _Traits(
+        np.where(words.fields == URL, ABSENT, words.key_ids),
+        places,
+        (tokens.spans.ends - tokens.spans.starts)[places],
+        weights,
+        words.in_query,
+        words.fields == TITLE,
+        tokens.is_number[places],
+        tokens.has_capital[places],
+    )
+    query_keys = len(set(words.key_ids[words.in_query].tolist()))
+    starts, lengths, digests = np.empty((3, LONGEST_PHRASE * len(order)), np.int64)
+    forms = np.empty(len(starts))
+    count = _list_phrases(traits, order, query_keys, starts, lengths, digests, forms)
+    return starts[:count], lengths[:count], digests[:count], forms[:count]
 
 
-def _phrases(shared: list[Candidate], group: frozenset[int], net: Net) -> Iterator[Node]:
-    yield from _best_first(shared, group, net.words)
-    # The group shares no phrase that is free, or it is one result.
-    yield from _best_first(_unshared(group, net), group, net.words)
+@kernel("starts", "lengths", "digests", "forms")
+def _list_phrases(
+    traits: _Traits,
+    order: Numbers,
+    query_keys: int,
+    starts: Numbers,
+    lengths: Numbers,
+    digests: Numbers,
+    forms: NDArray[np.float64],
+) -> int:
+    count = 0
+    for start in order:
+        digest = 0
+        for length in range(1, LONGEST_PHRASE + 1):
+            if traits.keys[start + length - 1] == ABSENT:
+                break
+            digest = extended(digest, traits.keys[start + length - 1])
+            starts[count], lengths[count], digests[count] = start, length, digest
+            forms[count] = _form(traits, start, length, query_keys)
+            count += 1
+    return count
 
 
-def _unshared(group: frozenset[int], net: Net) -> list[Candidate]:
-    keys = net.words.keys
-    candidates: list[Candidate] = []
-    for member in sorted(group):
-        for start in net.words.positions(member):
-            for end in range(start + 1, start + LONGEST_PHRASE + 1):
-                if keys[end - 1] == BREAK:
-                    break
-                node = Node(tuple(keys[start:end]), [start], frozenset([member]))
-                candidates.append((-BY_LENGTH[end - start], len(candidates), node))
-    return candidates
-
-
-def _best_first(waiting: list[Candidate], group: frozenset[int], words: Words) -> Iterator[Node]:
-    # Form only lowers merit, so most candidates need never be looked at.
-    heapify(waiting)
-    judged: list[Candidate] = []
-    while waiting or judged:
-        if judged and (not waiting or judged[0] < waiting[0]):
-            yield heappop(judged)[2]
-            continue
-        merit, order, node = heappop(waiting)
-        starts = [start for start in node.starts if words.owners[start] in group]
-        own = Node(node.phrase, starts, node.members & group)
-        if form := _form(own, words):
-            heappush(judged, (merit * form, order, own))
-
-
-def _form(node: Node, words: Words) -> float:
-    """From 0 for a phrase that cannot be a label to 1 for one that reads as a whole name."""
-    length = len(node.phrase)
-    own = [at for at, key in enumerate(node.phrase) if key not in words.query]
-    if not own or all(map(is_number, node.phrase)):
-        return 0
-    if not any(is_short(words.spelling(start, length)) for start in node.starts):
-        return 0
-
-    spelt = [words.spelling(node.starts[0] + at) for at in own]
-    is_web = [word.lower() in web_words() for word in spelt]
-    # A Han character of the query is also part of other words.
-    from_query = [key for key in node.phrase if key in words.query and not has_han(key)]
-    flaws = [
-        bool(from_query) and not words.query.issubset(node.phrase),
-        is_web[0],
-        is_web[-1] and not (len(own) > 1 and spelt[-1].istitle()),
-        all(is_web),
-        *(_is_continued(node, offset, words) for offset in (-1, length)),
-    ]
-    in_title = int(np.count_nonzero(words.in_title[node.starts])) / len(node.starts)
-    capitals = sum(not text.islower() for text in spelt) / len(spelt)
+@inner
+def _form(traits: _Traits, start: int, length: int, query_keys: int) -> float:
+    """From 0 for a phrase that cannot be a label, up to the worth of a whole name."""
+    own, numbers, capitals, weight = 0, 0, 0, 0.0
+    for at in range(start, start + length):
+        numbers += traits.is_number[at]
+        if not traits.in_query[at]:
+            own, capitals, weight = (
+                own + 1,
+                capitals + traits.has_capital[at],
+                weight + traits.weights[at],
+            )
+    last = start + length - 1
+    with_stop_words = traits.places[last] - traits.places[start] + 1
+    if own == 0 or numbers == length or with_stop_words > LONGEST_PHRASE:
+        return 0.0
     # However long the query, it counts as one word.
-    form = BY_LENGTH[min(length, len(own) + 1)] / BY_LENGTH[length]
-    for share in (in_title, capitals):
-        form *= PLAIN + (1 - PLAIN) * share
-    return min(1, form) * FLAWED ** sum(flaws)
+    form = BY_LENGTH[min(length, own + 1)] * (weight / own) ** 2
+    form *= (1.0 if traits.in_title[start] else PLAIN) * (PLAIN + (1 - PLAIN) * capitals / own)
+    if 0 < length - own < query_keys:
+        form *= FLAWED
+    if length == 1 and traits.characters[start] == 1:
+        form *= FLAWED**2
+    # "Apollo 13" is a name, but not "costs 13".
+    if traits.is_number[last] and not (traits.has_capital[last - 1] or traits.in_query[last - 1]):
+        form *= FLAWED
+    return float(form)
 
 
-def _is_continued(node: Node, offset: int, words: Words) -> bool:
-    beside = sorted([words.keys[start + offset] for start in node.starts])
-    # A word that is beside it more often than not is the median.
-    usual = beside[len(beside) // 2]
-    return usual != BREAK and beside.count(usual) > FRAGMENT * len(beside)
+@kernel("forms")
+def _mark_fragments(lengths: Numbers, times: Numbers, forms: NDArray[np.float64]) -> None:
+    """A phrase's list has its prefix just before it, and its suffix in the next position's list."""
+    following = len(lengths)
+    for at in range(len(lengths) - 1, -1, -1):
+        if lengths[at] == 1:
+            following = at
+        elif times[at] > 1:
+            for part in (at - 1, following + lengths[at] - 2):
+                if times[at] > FRAGMENT * times[part]:
+                    forms[part] *= FLAWED

@@ -1,40 +1,118 @@
-"""WordLlama's static vectors, which know that "opera" is near "soprano"."""
+"""Static vectors of word pieces, which know that "opera" is near "soprano".
 
-from collections.abc import Sequence
-from functools import cache, lru_cache
-from importlib.metadata import distribution
-from itertools import accumulate, chain
+scripts/derive_word_vectors.py makes the tables, and describes their arrays.
+"""
+
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
 
 import numpy as np
 from numpy.typing import NDArray
-from safetensors.numpy import load_file
-from scipy.sparse import csr_array
-from tokenizers import CompiledTokenizer, Tokenizer
 
-from dask_seqclust.snippets.words.text import TOKENS_REMEMBERED
+from dask_seqclust.runtime.jit import kernel
+from dask_seqclust.snippets.similar.bags import Bags
+from dask_seqclust.snippets.similar.linking import Matrix
+from dask_seqclust.snippets.words.numbering import (
+    ABSENT,
+    CodePoints,
+    Numbers,
+    Slots,
+    Spans,
+    WordList,
+    extended,
+    slot_of,
+)
+
+LONGEST_PIECE = 16
 
 
-def summed_vectors(counts: csr_array, words: Sequence[str]) -> NDArray[np.float32]:
-    """For each row of `counts`, whose columns are `words`, the sum of its words' vectors."""
-    _, vectors = _model()
-    tokens = list(map(_token_ids, words))
-    starts = np.fromiter(accumulate(map(len, tokens), initial=0), np.int32)
-    ids = np.fromiter(chain.from_iterable(tokens), np.int32, starts[-1])
-    spelt_with = csr_array((np.ones(len(ids), np.float32), ids, starts), (len(words), len(vectors)))
-    return np.asarray(counts @ spelt_with @ vectors)
+@dataclass(frozen=True)
+class PieceTable:
+    """A piece's vector is its direction times its length."""
 
+    pieces: WordList
+    per_million: NDArray[np.float32]
+    lengths: NDArray[np.float32]
+    directions: NDArray[np.int8]
 
-@lru_cache(TOKENS_REMEMBERED)
-def _token_ids(word: str) -> tuple[int, ...]:
-    tokenizer, _ = _model()
-    # The vectors are English. In another script all words would look alike.
-    return tuple(tokenizer.encode(word, add_special_tokens=False).ids) if word.isascii() else ()
+    def frequencies(self, words: Spans) -> NDArray[np.float32]:
+        """How often a million tokens of general text have each word; 0 for a rare one."""
+        lines = self.pieces.find(words)
+        return np.where(lines == ABSENT, 0, self.per_million[lines])
+
+    def sums(self, bags: Bags, words: Spans) -> Matrix:
+        """For each bag of `words`, the sum of the vectors of their pieces."""
+        bounds = np.zeros(len(words.starts) + 1, np.int64)
+        found = np.empty((words.ends - words.starts).sum(), np.int64)
+        spans = words.text, words.starts, words.ends, words.digests
+        _cut_up(*spans, self.pieces.digests, self.pieces.slots, found, bounds)
+        sums = np.zeros((bags.results, self.directions.shape[1]), np.float32)
+        cells = bags.owners, bags.features, bags.counts
+        _add_up(*cells, found, bounds, self.lengths, self.directions, sums)
+        return sums
 
 
 @cache
-def _model() -> tuple[CompiledTokenizer, NDArray[np.float32]]:
-    # Only its files are read: importing WordLlama is slow, and its loader goes to the network.
-    locate = distribution("wordllama").locate_file
-    tokenizer = str(locate("wordllama/tokenizers/l2_supercat_tokenizer_config.json"))
-    weights = load_file(str(locate("wordllama/weights/l2_supercat_256.safetensors")))
-    return Tokenizer.from_file(tokenizer).compile(), weights["embedding.weight"].astype(np.float32)
+def piece_table(name: str) -> PieceTable:
+    file = files("dask_seqclust.snippets").joinpath("data", f"vectors-{name}.npz")
+    with file.open("rb") as stream, np.load(stream) as arrays:
+        codes, codebooks = arrays["codes"], arrays["codebooks"]
+        bytewise = np.round(codebooks * (127 / np.abs(codebooks).max())).astype(np.int8)
+        # Each short vector is copied as one item.
+        shorts = bytewise.view(f"V{bytewise.shape[2]}")[..., 0]
+        return PieceTable(
+            WordList.of([arrays["pieces"].tobytes().decode()]),
+            arrays["per_million"].astype(np.float32),
+            arrays["lengths"].astype(np.float32),
+            shorts[np.arange(len(shorts)), codes].view(np.int8),
+        )
+
+
+@kernel("found", "bounds")
+def _cut_up(
+    text: CodePoints,
+    starts: Numbers,
+    ends: Numbers,
+    digests: Numbers,
+    known: Numbers,
+    slots: Slots,
+    found: Numbers,
+    bounds: Numbers,
+) -> None:
+    """Cut each word into the longest pieces from its start: `found[bounds[i] : bounds[i + 1]]`."""
+    count = 0
+    for word in range(len(starts)):
+        start = starts[word]
+        found[count] = slots[slot_of(digests[word], known, slots)]
+        if found[count] != ABSENT:
+            count, start = count + 1, ends[word]
+        while start < ends[word]:
+            digest, longest, after = 0, ABSENT, start + 1
+            for at in range(start, min(start + LONGEST_PIECE, ends[word])):
+                digest = extended(digest, text[at])
+                piece = slots[slot_of(digest, known, slots)]
+                if piece != ABSENT:
+                    longest, after = piece, at + 1
+            found[count], start = longest, after
+            count += longest != ABSENT
+        bounds[word + 1] = count
+
+
+@kernel("sums")
+def _add_up(
+    owners: Numbers,
+    words: Numbers,
+    counts: NDArray[np.float64],
+    found: Numbers,
+    bounds: Numbers,
+    lengths: NDArray[np.float32],
+    directions: NDArray[np.int8],
+    sums: Matrix,
+) -> None:
+    for cell in range(len(owners)):
+        total = sums[owners[cell]]
+        for piece in found[bounds[words[cell]] : bounds[words[cell] + 1]]:
+            weight, direction = np.float32(counts[cell] * lengths[piece]), directions[piece]
+            for at in range(len(total)):
+                total[at] += weight * np.float32(direction[at])

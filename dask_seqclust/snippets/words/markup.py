@@ -19,6 +19,8 @@ _HIDDEN = re.compile(
     r"<(script|style)\b[^<>]*+>(?:(?!<\1).)*?</\1\s*>|<!--(?:(?!<!--).)*?-->",
     re.IGNORECASE | re.DOTALL,
 )
+# Prose sets a tag apart, as in "two <div>s". Markup that lost its end runs on into its text.
+_RUNS_ON = re.compile(r"(?!s\b)[\w<&…]|\.\.\.")
 _ENTITY = re.compile(r"&(?:amp;)*#?\w{1,32};|&amp;")
 
 
@@ -27,14 +29,12 @@ def plain_result(title: str, snippet: str, url: str) -> Result:
 
 
 def plain_text(text: str) -> str:
-    """`text` without tags and entities. What only looks like a tag stays: `a < b`, `list<int>`."""
-    if "<" in text:
+    """`text` without markup. A tag that it speaks of stays: `a <div> in`, `List<String>`."""
+    bare = _without_tags(text) if "<" in text else text
+    is_marked_up, text = bare != text, unescape(bare) if "&" in bare else bare
+    # Markup that was escaped whole closes its tags. Within markup, what is escaped is text.
+    if text != bare and not is_marked_up and _CLOSING_TAG.search(text):
         text = _without_tags(text)
-    if "&" in text:
-        text = unescape(text)
-        # Markup that was escaped closes its tags. Prose about the <b> tag does not.
-        if _CLOSING_TAG.search(text):
-            text = _without_tags(text)
     return " ".join(text.split())
 
 
@@ -53,8 +53,9 @@ def _without_tags(text: str) -> str:
 
     def replacement(tag: re.Match[str]) -> str:
         name = tag[1].lower()
-        if _BREAKS.fullmatch(name):
-            return " "
-        return "" if name in closed or _KNOWN.fullmatch(name) else tag[0]
+        is_lone = len(tag[0]) == len(f"<{name}>") and not _RUNS_ON.match(text, tag.end())
+        if name not in closed and name != "br" and (is_lone or not _KNOWN.fullmatch(name)):
+            return tag[0]
+        return " " if _BREAKS.fullmatch(name) else ""
 
     return _TAG.sub(replacement, text)

@@ -8,14 +8,23 @@ from typing import cast
 
 import Stemmer
 
+from dask_seqclust.snippets.languages import ENGLISH
+
 WordKey = Callable[[str], str]
+KeyByLanguage = Callable[[str], WordKey]
 
 # WordNet lists irregular forms only.
-_ENDINGS = [("s", ""), ("es", ""), ("ies", "y"), ("ed", "e"), ("ed", ""), ("ing", "e"), ("ing", "")]
+_ENDINGS_BY_LAST_LETTER = {
+    "s": [("s", ""), ("es", ""), ("ies", "y")],
+    "d": [("ed", "e"), ("ed", "")],
+    "g": [("ing", "e"), ("ing", "")],
+}
 
 
 @cache
 def stem_key(language: str) -> WordKey:
+    if language not in Stemmer.algorithms():
+        return str
     return cast(WordKey, Stemmer.Stemmer(language, 0).stemWord)
 
 
@@ -23,7 +32,7 @@ def stem_key(language: str) -> WordKey:
 def meaning_key(language: str) -> WordKey:
     """The stem of the commonest word that means the same. WordNet knows English only."""
     stem = stem_key(language)
-    if language != "english":
+    if language != ENGLISH:
         return stem
 
     def meaning(word: str) -> str:
@@ -42,7 +51,9 @@ def hypernym(word: str) -> str | None:
 def _entry(word: str) -> list[str]:
     """The hypernym of a word, then its synonyms; empty for a word that WordNet lacks."""
     table = _table()
-    for ending, replacement in [("", ""), *_ENDINGS]:
+    if word in table:
+        return table[word].split()
+    for ending, replacement in _ENDINGS_BY_LAST_LETTER.get(word[-1:], ()):
         if word.endswith(ending) and (base := word.removesuffix(ending) + replacement) in table:
             return table[base].split()
     return []

@@ -128,7 +128,7 @@ def test_a_stop_label_changes_the_label_and_keeps_the_cluster():
             {"क्रिकेट टीम", "हिन्दी संगीत"},
         ),
         (
-            "english",
+            "chinese",
             "苹果",
             [
                 "苹果公司发布新款手机",
@@ -140,6 +140,8 @@ def test_a_stop_label_changes_the_label_and_keeps_the_cluster():
         ),
     ],
 )
-def test_other_languages(language, query, texts, expected):
-    assert sorted(members(texts, query, language=language)) == [(0, 1), (2, 3)]
-    assert set(labels(texts, query, language=language)) == expected
+@pytest.mark.parametrize("named", [True, False])
+def test_other_languages(language, query, texts, expected, named):
+    settings = {"language": language} if named else {}
+    assert sorted(members(texts, query, **settings)) == [(0, 1), (2, 3)]
+    assert set(labels(texts, query, **settings)) == expected

@@ -25,7 +25,7 @@ meaning = meaning_key("english")
 
 
 def net_of(texts, key=meaning):
-    return build_net(clean([Result(text) for text in texts], "", Settings(), key))
+    return build_net(clean([Result(text) for text in texts], "", Settings(), lambda _: key))
 
 
 def outline(branches):
@@ -96,7 +96,8 @@ def test_only_meanings_bring_doctor_and_physician_together():
 
 def test_stcs_base_clusters_and_their_merge():
     texts = ["cat ate cheese", "mouse ate cheese too", "cat ate mouse too"]
-    bases = {" ".join(base.node.phrase): base for base in shared_phrases(net_of(texts, str))}
+    shared = shared_phrases(net_of(texts, str), list(map(Result, texts)))
+    bases = {" ".join(base.node.phrase): base for base in shared}
     assert {phrase: (base.members, base.score) for phrase, base in bases.items()} == {
         "ate": ({0, 1, 2}, 1.5),
         "mouse": ({1, 2}, 1),

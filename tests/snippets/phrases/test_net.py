@@ -14,7 +14,7 @@ sentences = st.lists(st.lists(st.sampled_from(["red", "green", "blue", "pink"]),
 
 def net_of(texts, shared_by=1):
     results = [Result(" ".join(words)) for words in texts]
-    return build_net(clean(results, "", Settings(), str), shared_by=shared_by)
+    return build_net(clean(results, "", Settings(), lambda _: str), shared_by=shared_by)
 
 
 @given(sentences, st.integers(1, 3))
@@ -48,7 +48,7 @@ def test_pruning_leaves_a_meaning_once_in_a_branch_and_loses_no_result(texts):
 @pytest.mark.parametrize("depth", [1, 3, 5])
 def test_the_shared_part_has_the_size_of_the_whole_net(depth):
     texts = ["red fox jumps high. Red fox sleeps", "brown bear eats red fox", "", "bear eats honey"]
-    words = clean(list(map(Result, texts)), "", Settings(), str)
+    words = clean(list(map(Result, texts)), "", Settings(), lambda _: str)
     whole, part = build_net(words, depth), shared_part(words, depth)
     assert part.size == whole.size
     shared = [(node.phrase, node.starts) for node in whole.nodes if len(node.members) > 1]

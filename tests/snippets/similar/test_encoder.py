@@ -11,7 +11,7 @@ from dask_seqclust.snippets.similar.encoder import encode
 
 onnx = pytest.importorskip("onnx")
 
-VECTORS = {"[UNK]": [0, 0], "zug": [1, 0], "bahn": [0.9, 0.1], "apfel": [0, 1], "obst": [0.1, 0.9]}
+VECTORS = {"[UNK]": [0, 0], "zug": [1, 0], "obst": [0.9, 0.1], "apfel": [0, 1], "bahn": [0.1, 0.9]}
 
 
 @pytest.fixture
@@ -42,10 +42,10 @@ def test_a_vector_is_the_mean_over_the_first_tokens(folder):
     np.testing.assert_allclose(vectors, [[0.5, 0.5], [1, 0]])
 
 
-def test_the_encoder_links_results_that_share_no_word(folder):
-    texts = ["zug", "apfel", "bahn", "obst"]
-    assert cluster_snippets(texts, language="german") == []
-    clusters = cluster_snippets(texts, language="german", embeddings=folder)
+def test_the_encoder_links_results_that_only_it_finds_alike(folder):
+    texts = ["zug", "apfel", "obst", "bahn"]
+    assert (0, 2) not in [cluster.members for cluster in cluster_snippets(texts)]
+    clusters = cluster_snippets(texts, embeddings=folder)
     assert sorted(cluster.members for cluster in clusters) == [(0, 2), (1, 3)]
 
 

@@ -16,6 +16,10 @@ from dask_seqclust.snippets.words.markup import plain_text, unescape
         ("Tom &amp;amp; Jerry&#39;s caf&amp;amp;eacute;&nbsp;x", "Tom & Jerry's café x"),
         ("&lt;b&gt;escaped&lt;/b&gt; tags", "escaped tags"),
         ("the &lt;div&gt; element", "the <div> element"),
+        ("cut <b>short", "cut short"),
+        ("<p>one<p>two <br> three", "one two three"),
+        ("<em>Centre</em> a <div>", "Centre a <div>"),
+        ("<em>Empty</em> &lt;p&gt;&lt;/p&gt;", "Empty <p></p>"),
         ("a<script>if (a < b) go()</script>b<!-- note -->c", "a b c"),
     ],
 )
@@ -24,7 +28,21 @@ def test_markup_goes(marked_up, plain):
 
 
 @pytest.mark.parametrize(
-    "text", ["a < b > c", "a<b and c>d", "vector<int>", "<ann@example.org>", "AT&T R&notes", "<3"]
+    "text",
+    [
+        "a < b > c",
+        "a<b and c>d",
+        "vector<int>",
+        "<ann@example.org>",
+        "AT&T R&notes",
+        "<3",
+        "Centre a <div>",
+        "<span> or <b>?",
+        "two <div>s",
+        "List<String>",
+        "a List<Input> of Map<A, B>",
+        "Vec<U>",
+    ],
 )
 def test_what_only_looks_like_markup_stays(text):
     assert plain_text(text) == text

@@ -12,15 +12,16 @@ import Stemmer
 from dask_seqclust.snippets.languages import LANGUAGES, stop_words
 from dask_seqclust.snippets.results import Result, Settings
 from dask_seqclust.snippets.words.meanings import hypernym, meaning_key, stem_key
-from dask_seqclust.snippets.words.text import BREAK, clean
+from dask_seqclust.snippets.words.text import SNIPPET, TITLE, clean
 from dask_seqclust.snippets.words.tokens import words_in
+from dask_seqclust.snippets.words.vocabulary import BREAK
 
 ROOT = Path(__file__).parents[3]
 meaning = meaning_key("english")
 
 
 def kept(text, query="", **settings):
-    words = clean([Result(text)], query, Settings(**settings), meaning)
+    words = clean([Result(text)], query, Settings(**settings), meaning_key)
     return [words.spelling(at) if key else "|" for at, key in enumerate(words.keys)][:-1]
 
 
@@ -40,10 +41,10 @@ def test_punctuation_and_addresses_end_a_phrase_but_hyphens_do_not():
 
 def test_no_phrase_runs_from_title_to_snippet_or_to_the_next_result():
     results = [Result("green", "red"), Result(""), Result("blue\0pink")]
-    words = clean(results, "", Settings(), str)
+    words = clean(results, "", Settings(), lambda _: str)
     assert words.keys == ["red", BREAK, "green", BREAK, "blue", "pink", BREAK]
-    assert words.owners == [0, 0, 0, 0, 2, 2, 2]
-    assert words.in_title.tolist() == [True, True, False, False, False, False, False]
+    assert words.owners.tolist() == [0, 0, 0, 0, 2, 2, 2]
+    assert words.fields.tolist() == [TITLE] * 2 + [SNIPPET] * 5
 
 
 def test_a_stop_phrase_goes_only_as_a_whole():
@@ -60,8 +61,10 @@ def test_a_stop_phrase_goes_only_as_a_whole():
         ("हिन्दी भाषा", ["हिन्दी", "भाषा"]),
         ("தமிழ் மொழி", ["தமிழ்", "மொழி"]),
         ("اللُّغَة می\u200cخواهم", ["اللُّغَة", "می\u200cخواهم"]),
-        ("สัตว์ป่า 한국어 Ελλάδα", ["สัตว์ป่า", "한국어", "ελλάδα"]),
-        ("iPhoneのカメラ性能", ["iphone", "の", "カメラ", "性", "能"]),
+        ("สัตว์ป่า 한국어 Ελλάδα", ["สัตว์", "ป่า", "한국어", "ελλάδα"]),
+        ("iPhoneのカメラ性能", ["iphone", "の", "カメラ", "性能"]),
+        ("这款手机的屏幕，很耐用", ["这", "款", "手机", "的", "屏幕", "很", "耐用"]),
+        ("AT&T's 1,500.50 a+b #1 x_y A.B", ["at&t", "1,500.50", "a", "b", "1", "x", "y", "a", "b"]),
     ],
 )
 def test_words_in_any_script_stay_whole(text, words):
