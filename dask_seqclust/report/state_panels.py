@@ -96,7 +96,16 @@ def draw_transitions(panel: Axes, described: StateDescription, profile: StatePro
             panel.text(column, row, text, ha="center", va="center", fontsize=size, color=ink)
     labels, size = _state_labels(described), min(FONT_POINTS, 180 / len(places))
     panel.set_yticks(places, labels, fontsize=size)
-    panel.set_xticks(places, labels, fontsize=size, rotation=45, ha="right", rotation_mode="anchor")
+    slant = 45 if len(places) <= _MOST_NUMBERED_STATES else 90
+    panel.set_xticks(
+        places,
+        labels,
+        fontsize=size,
+        rotation=slant,
+        va="center",
+        ha="right",
+        rotation_mode="anchor",
+    )
     panel.set(ylim=(len(places) - 0.5, -0.5), xlabel="to", ylabel="from")
     panel.spines[:].set_visible(False)
     panel.tick_params(length=0)

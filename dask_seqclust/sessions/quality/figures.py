@@ -149,7 +149,9 @@ def _shuffled_spells(sequences: Ragged, rng: np.random.Generator) -> Ragged:
     """Line the spells up in a new order, and cut them into sequences of the same lengths."""
     edges = np.union1d(np.flatnonzero(np.diff(sequences.codes)) + 1, sequences.offsets)
     spells = Ragged(sequences.codes, edges)
-    return Ragged(spells.take(rng.permutation(len(spells))).codes, sequences.offsets)
+    lined_up = spells.take(rng.permutation(len(spells))).codes
+    # From a random start, or sequences of one spell each would come back as they were.
+    return Ragged(np.roll(lined_up, rng.integers(len(lined_up))), sequences.offsets)
 
 
 def _stabilities(
