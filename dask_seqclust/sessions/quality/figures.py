@@ -10,6 +10,7 @@ from dask_seqclust.sessions.align.measures import Measure
 from dask_seqclust.sessions.cluster.medoids.swaps import find_medoids
 from dask_seqclust.sessions.cluster.sampling import spread
 from dask_seqclust.sessions.quality.silhouettes import (
+    STUDY_ALLOWANCE,
     WEAK_SILHOUETTE,
     Partition,
     Sample,
@@ -20,7 +21,7 @@ from dask_seqclust.sessions.ragged import Floats, Indices, Ragged
 SAMPLE_SIZE = 3000
 RESAMPLES = 10
 SHUFFLES = 3
-_RECLUSTERED_SIZE, _STATES_ALLOWANCE = 800, 5
+_RECLUSTERED_SIZE = 800
 # Sessions with no structure seldom beat their shuffles by more, unless they are few.
 _CHANCE_MARGIN = 0.03
 
@@ -173,12 +174,13 @@ def _shuffled_sample(
 ) -> Sample:
     mean_length = np.average(distinct.lengths[sample.rows], weights=sample.weights)
     # Few long sequences reach high silhouettes by chance, so they are allowed more work.
-    budget = _RECLUSTERED_SIZE * (_STATES_ALLOWANCE if of_states else 1)
-    size = min(affordable(budget, mean_length), _RECLUSTERED_SIZE, int(sample.repeats.sum()))
+    allowance = STUDY_ALLOWANCE if of_states else 1
+    size = min(affordable(_RECLUSTERED_SIZE, mean_length / allowance), int(sample.repeats.sum()))
     sessions = distinct.take(sample.rows[spread(sample.weights, size, rng.random())])
     dealt = (_shuffled_spells if of_states else shuffled)(sessions, rng)
     firsts, places = dealt.distinct()
-    return Sample.of(dealt.take(firsts), np.bincount(places), measure, budget, rng)
+    counted = dealt.take(firsts), np.bincount(places)
+    return Sample.of(*counted, measure, _RECLUSTERED_SIZE, rng, allowance=allowance)
 
 
 def _silhouette_afresh(sample: Sample, k: int, regroup: Regroup) -> float:

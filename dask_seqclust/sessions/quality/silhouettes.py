@@ -12,6 +12,7 @@ from dask_seqclust.sessions.cluster.sampling import draw
 from dask_seqclust.sessions.ragged import Floats, Indices, Ragged
 
 WEAK_SILHOUETTE = 0.25
+STUDY_ALLOWANCE = 4
 # The work grows with the square of a sample's pages, so long sessions make a smaller sample.
 _PAGES_PER_SESSION = 20
 _LEAST_SIZE = 50
@@ -39,16 +40,20 @@ class Sample:
         size: int,
         rng: np.random.Generator,
         strata: Indices | None = None,
+        allowance: int = 1,
     ) -> "Sample":
-        """About `size` sessions. Half are spread evenly over `strata`, so that none is missed."""
+        """About `size` sessions. Half are spread evenly over `strata`, so that none is missed.
+
+        With an `allowance`, sessions may be so many times as long before fewer are taken.
+        """
         weights = np.asarray(weights, np.float64)
         strata = np.zeros(len(weights), np.int64) if strata is None else strata
         rows, stands_for = _draw_by_stratum(weights, strata, size, rng)
-        lengths, pages = distinct.lengths, size * _PAGES_PER_SESSION
+        lengths, pages = distinct.lengths, size * _PAGES_PER_SESSION * allowance
         drawn = lengths[rows]
         longest = max(_LONG_SESSION, 3 * np.quantile(drawn, 0.9))
         if drawn.sum() > pages or drawn[drawn > longest].sum() > pages * _SHARE_FOR_LONG_SESSIONS:
-            size = affordable(size, drawn[drawn <= longest].mean())
+            size = affordable(size, drawn[drawn <= longest].mean() / allowance)
             rows, stands_for = _draw_by_stratum(weights * (lengths <= longest), strata, size, rng)
         sessions = distinct.take(rows)
         repeats = np.maximum(weights[rows], 1)
@@ -66,7 +71,7 @@ class Sample:
     ) -> "Sample":
         """For figures that a study reports, and that others will compute again."""
         if not comparable_in_full(distinct.lengths[weights > 0]):
-            return cls.of(distinct, weights, measure, size, rng, strata)
+            return cls.of(distinct, weights, measure, size, rng, strata, STUDY_ALLOWANCE)
         rows = np.flatnonzero(weights)
         sessions, own = distinct.take(rows), weights[rows].astype(np.float64)
         return cls(rows, own, np.maximum(own, 1), measure.table(sessions, sessions))
