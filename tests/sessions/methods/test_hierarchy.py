@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -141,3 +142,18 @@ def test_large_survey_weights_do_not_make_clusters_look_stable():
         return gather([WARD.judge(request, WARD.fit(request))])[0].stability
 
     assert stability(1024) == stability(1) < 0.7
+
+
+def test_long_spells_alone_are_no_sign_of_clusters():
+    def verdict(lives):
+        request = asked(lives, 3)
+        request = replace(request, sessions=replace(request.sessions, periods=("1", "2")))
+        return gather([WARD.judge(request, WARD.fit(request))])[0]
+
+    rng = np.random.default_rng(0)
+    spells = np.repeat(rng.integers(3, size=400), rng.integers(20, 60, 400))
+    aimless = verdict(spells[:6000].reshape(-1, 30).tolist())
+    assert aimless.silhouette > 0.25
+    assert aimless.weak_structure
+    assert "spells shuffled among the sequences" in aimless.reason
+    assert not verdict([[state] * 30 for state in "abc"] * 50).weak_structure

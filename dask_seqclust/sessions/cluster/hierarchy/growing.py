@@ -21,7 +21,6 @@ from dask_seqclust.sessions.cluster.hierarchy.tree import MergeTree
 from dask_seqclust.sessions.cluster.medoids.plan import SEARCHES
 from dask_seqclust.sessions.cluster.sampling import draw
 from dask_seqclust.sessions.collection import Sessions
-from dask_seqclust.sessions.matrix.distances import distance_matrix
 from dask_seqclust.sessions.ragged import Floats, Indices
 
 # Their pairs take 1 GB on the client. The limit is fixed, so that every machine gives one result.
@@ -90,16 +89,15 @@ def grow(
 
 def _condensed(sessions: Sessions, measure: Measure, store: str | None) -> Floats:
     """The upper triangle. It comes a chunk at a time, so the square is never on the client."""
-    matrix, starts = (
-        distance_matrix(sessions, measure, store, streamed=True),
-        row_starts(len(sessions)),
-    )
+    from dask_seqclust.sessions.matrix.distances import distance_matrix  # dask.array loads slowly
+
+    matrix = distance_matrix(sessions, measure, store, streamed=True)
+    starts = row_starts(len(sessions))
     condensed = np.empty(starts[-1])
     rows = np.split(condensed, starts[1:-1])
     corners = product(*(np.cumsum([0, *sizes[:-1]]).tolist() for sizes in matrix.chunks))
-    for (top, left), task in zip(
-        corners, matrix.to_delayed(optimize_graph=False).flat, strict=True
-    ):
+    tasks = matrix.to_delayed(optimize_graph=False).flat
+    for (top, left), task in zip(corners, tasks, strict=True):
         [chunk] = gather([task])
         for row, distances in enumerate(chunk, top):
             later = distances[max(row + 1 - left, 0) :]
