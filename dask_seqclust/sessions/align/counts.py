@@ -78,22 +78,28 @@ def transposed(counts: Counts, space: Space | None = None) -> Counts:
     """A contiguous transpose. NumPy's takes longer than aligning the sessions did."""
     out: Counts = np.ndarray(counts.shape[::-1], counts.dtype, space)
     if min(counts.shape) >= 16:
-        _transpose(counts, out)
+        _transpose(counts, np.arange(len(counts)), out)
     else:
         out[:] = counts.T
     return out
 
 
 @kernel("out")
-def _transpose(counts: Counts, out: Counts) -> None:
-    height, width = counts.shape
+def _transpose(counts: Counts, rows: Indices, out: Counts) -> None:
+    transpose_rows(counts, rows, out)
+
+
+@inner
+def transpose_rows(counts: Counts, rows: Indices, out: Counts) -> None:
+    """`out[:] = counts[rows].T`, where both sides are at least 16."""
+    width, height = out.shape
     for band in range(0, height, 64):
         for left in range(0, width, 16):
             for top in range(band, min(band + 64, height), 16):
                 # The last squares overlap their neighbours, rather than run over the edge.
                 row, column = min(top, height - 16), min(left, width - 16)
-                at, to = row * width + column, column * height + row
-                transpose_16_by_16(counts, at, width, out, to, height)
+                to = column * height + row
+                transpose_16_by_16(counts, rows[row:], width, column, out, to, height)
 
 
 @inner
@@ -108,7 +114,7 @@ def distance_of(count: Any, length: np.float32, other: np.float32, conversion: i
 @inner
 def row_distances(table: Table, row: int, out: Distances) -> None:
     counts, length = table.counts[row], table.lengths[row]
-    for at in range(len(counts)):
+    for at in range(len(out)):
         out[at] = distance_of(counts[at], length, table.column_lengths[at], table.conversion)
 
 

@@ -12,13 +12,14 @@ from numpy.typing import NDArray
 
 from dask_seqclust.runtime.jit import called, inner
 from dask_seqclust.sessions.align import vectors as v
+from dask_seqclust.sessions.ragged import Codes
 
 Planes = NDArray[np.uint8]  # a row for each byte of the counts
-LANES = v.BYTES
+LANES, MASK = v.BYTES, v.MASK_BYTES
 ABSENT = 0  # the place of the masks of all zeros, for a page that no lane holds
 _UNMADE = -1
 CACHE_BYTES = 1 << 26  # only what is used takes memory
-_OVERRUN = 2 * LANES  # a row reads the masks of the column after its last
+_OVERRUN = 2 * MASK  # a row reads the masks of the column after its last
 
 
 class Group(NamedTuple):
@@ -27,23 +28,23 @@ class Group(NamedTuple):
     masks: NDArray[np.int8]  # for each cached page: the lanes that hold it at all, then its masks
     places: NDArray[np.int32]  # for each page: where its masks start, ABSENT or _UNMADE
     owners: NDArray[np.int32]  # for each slot of the cache: its page
-    state: NDArray[np.int64]  # the bytes of a slot, the number of slots, and how many were made
+    state: NDArray[np.int64]  # the columns, the number of slots, and how many were made
     cells: NDArray[np.uint8]  # one row of the recurrence: up to two vectors a column
     best: NDArray[np.int32]  # each lane's highest score
 
 
 def empty_group(longest: int, page_count: int) -> Group:
     """Working memory for sessions of up to `longest` pages, with codes below `page_count`."""
-    slot = (longest + 1) * LANES
-    cache = max(min(CACHE_BYTES, slot * (page_count + 1)), 2 * slot)
+    slot = (longest + 1) * MASK
+    cache = max(min(CACHE_BYTES, slot * (page_count + 1)), 3 * slot)
     return Group(
         lengths=np.zeros(LANES, np.int64),
-        pages=np.empty(slot, np.int32),
+        pages=np.empty(longest * LANES, np.int32),
         masks=aligned_bytes(cache + _OVERRUN).view(np.int8),
         places=np.zeros(page_count, np.int32),
-        owners=np.empty(cache // LANES, np.int32),
-        state=np.array([LANES, 0, 0], np.int64),
-        cells=aligned_bytes(2 * slot),
+        owners=np.empty(min(cache // MASK, page_count + 1), np.int32),
+        state=np.zeros(3, np.int64),
+        cells=aligned_bytes(2 * (longest + 1) * LANES),
         best=aligned_bytes(4 * LANES).view(np.int32),
     )
 
@@ -57,13 +58,15 @@ def aligned_bytes(size: int) -> NDArray[np.uint8]:
 @inner
 def fill_group(group: Group, codes: NDArray[np.int32], offsets: NDArray[np.int64]) -> None:
     """Replace the group's sessions by the first 64 of these, which are sorted by length."""
-    for at in range(group.state[0] - LANES):
+    for at in range(group.state[0] * LANES):
         if group.pages[at] >= 0:
             group.places[group.pages[at]] = ABSENT
     size = min(LANES, len(offsets) - 1)
-    slot = (offsets[size] - offsets[size - 1] + 1) * LANES
-    for at in range(slot):
+    columns = offsets[size] - offsets[size - 1]
+    slot = (columns + 1) * MASK
+    for at in range(columns * LANES):
         group.pages[at] = -1
+    for at in range(slot):
         group.masks[at] = 0
     for lane in range(size):
         group.lengths[lane] = offsets[lane + 1] - offsets[lane]
@@ -72,7 +75,7 @@ def fill_group(group: Group, codes: NDArray[np.int32], offsets: NDArray[np.int64
             group.pages[column * LANES + lane] = page
             group.places[page] = _UNMADE
     slots = (len(group.masks) - _OVERRUN) // slot - 1
-    group.state[0], group.state[1], group.state[2] = slot, slots, 0
+    group.state[0], group.state[1], group.state[2] = columns, slots, 0
 
 
 @inner
@@ -82,22 +85,35 @@ def masks_of(group: Group, page: int) -> int:
     return place if place != _UNMADE else _make_masks(group, page)
 
 
+@inner
+def masks_of_two(group: Group, session: Codes, at: int) -> tuple[int, int]:
+    """For two pages in a row. Past the session's end comes a page that no lane holds."""
+    first = masks_of(group, v.element(session, at))
+    if at + 1 == len(session):
+        return first, ABSENT
+    second: int = v.element(group.places, v.element(session, at + 1))
+    if second == _UNMADE:  # making it may take the first one's slot
+        second = _make_masks(group, v.element(session, at + 1))
+        first = masks_of(group, v.element(session, at))
+    return first, second
+
+
 @called
 def _make_masks(group: Group, page: int) -> int:
     v.keep_apart(0)
-    size, slots, made = group.state[0], group.state[1], group.state[2]
+    columns, slots, made = group.state[0], group.state[1], group.state[2]
     slot = made % slots + 1
     if made >= slots:
         group.places[group.owners[slot]] = _UNMADE
-    place: int = slot * size
+    place: int = slot * (columns + 1) * MASK
     group.owners[slot], group.places[page], group.state[2] = page, place, made + 1
     anywhere = v.zeros8(0)
-    for at in range(0, size - LANES, LANES):
-        lanes = v.where_equal(group.pages, at, page)
-        v.store(lanes, group.masks, place + LANES + at)
+    for column in range(columns):
+        lanes = v.where_equal(group.pages, column * LANES, page)
+        v.store_mask(lanes, group.masks, place + (column + 1) * MASK)
         anywhere = v.maximum(anywhere, lanes)
         v.keep_rolled(lanes)
-    v.store(anywhere, group.masks, place)
+    v.store_mask(anywhere, group.masks, place)
     return place
 
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from dask_seqclust.runtime.jit import inner
 from dask_seqclust.sessions.align import vectors as v
-from dask_seqclust.sessions.align.group import LANES, Group, Planes, masks_of, write_counts
+from dask_seqclust.sessions.align.group import LANES, MASK, Group, Planes, masks_of, write_counts
 from dask_seqclust.sessions.ragged import Codes
 
 
@@ -38,8 +38,7 @@ def best_gains(zero: Any, cells: Any, columns: int, profile: Any, at: int, steps
         if steps is None:
             gain = v.load(zero, profile, at + column * stride)
         else:
-            matches = v.load_lanes(zero, profile, at + column * LANES)
-            gain = v.add(steps[0], v.masked(steps[1], matches))
+            gain = v.add(steps[0], v.where(steps[1], profile, at + column * MASK))
         up = v.load(zero, cells, column * stride)
         left, diagonal = v.maximum(v.maximum(v.add(diagonal, gain), up), left), up
         v.store(left, cells, column * stride)
@@ -58,7 +57,7 @@ def _count(
         columns = group.lengths[min(lanes, lane + width) - 1]
         clear_row(zero, cells, columns)
         for page in session:
-            first = masks_of(group, page) + lane + LANES
+            first = masks_of(group, page) + lane * MASK // LANES + MASK
             best_gains(zero, cells, columns, group.masks, first, (step, gain))
         last = zero  # of each lane's own last column
         ended = -1

@@ -1,5 +1,6 @@
 """Aligns every session of one set with every session of another, 64 pairs at a time."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -12,29 +13,50 @@ from dask_seqclust.sessions.align.sabdm import LocalScores, count_sabdm
 from dask_seqclust.sessions.ragged import Codes, Indices, Ragged
 
 AlignmentScores = LocalScores | GlobalScores
+_CLEAR_GAIN = 1.3
+_SETTING_UP = 32  # a group takes as long to lay out as so many rows do to fill
 
 
 def aligned_counts(a: Ragged, b: Ragged, scores: AlignmentScores) -> Counts:
     """The count of each pair. Both sets are sorted by length. If `b is a`, half is computed.
 
-    The shorter session of a pair takes the lane. A very long session then never makes 63 short
-    ones wait, and the working row stays in the fastest cache.
+    As a rule the shorter session of a pair takes the lane. A very long session then never makes
+    63 short ones wait, and the working row stays in the fastest cache. But a few medoids would
+    leave most lanes empty, so all the lanes go to one side where that saves much.
     """
     if b is a:
-        below = _with_shorter(a, a, np.arange(len(a)), scores)
+        below = _with_first(a, a, np.arange(len(a)), scores)
         counts: Counts = np.maximum(below, transposed(below))
         np.fill_diagonal(counts, a.lengths)
         return counts
-    counts = _with_shorter(a, b, np.searchsorted(b.lengths, a.lengths, "right"), scores)
-    reach = np.searchsorted(a.lengths, b.lengths, "left")
-    if longer := np.count_nonzero(reach):
-        start = len(b) - int(longer)
-        rest = transposed(_with_shorter(b.slice(start, len(b)), a, reach[start:], scores))
+    a_reach, b_reach = min(_sharings(a, b), key=lambda shares: shares[0])[1:]
+    counts = _with_first(a, b, a_reach, scores)
+    if longer := int(np.count_nonzero(b_reach)):
+        start = len(b) - longer
+        rest = transposed(_with_first(b.slice(start, len(b)), a, b_reach[start:], scores))
         counts[:, start:] |= rest
     return counts
 
 
-def _with_shorter(rows: Ragged, lanes: Ragged, reach: Indices, scores: AlignmentScores) -> Counts:
+def _sharings(a: Ragged, b: Ragged) -> Iterator[tuple[float, Indices, Indices]]:
+    """Ways to share the lanes out: the work, and how many of the other side each row takes."""
+    x, y = a.lengths, b.lengths
+    for handicap, a_reach, b_reach in (
+        (1, np.searchsorted(y, x, "right"), np.searchsorted(x, y, "left")),
+        (_CLEAR_GAIN, np.full_like(x, len(y)), np.zeros_like(y)),
+        (_CLEAR_GAIN, np.zeros_like(x), np.full_like(y, len(x))),
+    ):
+        yield handicap * (_work(x, y, a_reach) + _work(y, x, b_reach)), a_reach, b_reach
+
+
+def _work(rows: Indices, lanes: Indices, reach: Indices) -> float:
+    """The vectors of cells that `_with_first` fills, given the sessions' lengths."""
+    columns = np.append(0, lanes[LANES - 1 :: LANES].cumsum())[reach // LANES]
+    columns += np.append(0, lanes)[reach] * (reach % LANES > 0)
+    return float(rows @ columns + _SETTING_UP * columns.max(initial=0))
+
+
+def _with_first(rows: Ragged, lanes: Ragged, reach: Indices, scores: AlignmentScores) -> Counts:
     """The counts of each row with the first `reach[row]` lanes, and zeros for the others."""
     longest = int(min(rows.lengths.max(initial=0), lanes.lengths.max(initial=0)))
     planes = np.min_scalar_type(longest).itemsize
@@ -67,7 +89,7 @@ def align_groups(
     width: int,
     group: Group,
     local: LocalScores | None,
-    same_penalty: bool | None,
+    same: bool | None,
     whole: GlobalScores | None,
     out: Planes,
 ) -> None:
@@ -79,6 +101,6 @@ def align_groups(
             if lanes > 0:
                 session, at = codes[offsets[row] : offsets[row + 1]], row * width + start
                 if local is not None:
-                    count_sabdm(session, group, lanes, local, same_penalty, out, at)
+                    count_sabdm(session, group, lanes, local, same, out, at)
                 if whole is not None:
                     count_global(session, group, lanes, whole, out, at)

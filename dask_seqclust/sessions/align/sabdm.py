@@ -15,11 +15,14 @@ from dask_seqclust.sessions.align import vectors as v
 from dask_seqclust.sessions.align.group import (
     ABSENT,
     LANES,
+    MASK,
     Group,
     Planes,
     masks_of,
+    masks_of_two,
     write_counts,
 )
+from dask_seqclust.sessions.align.local_rows import Moves, PageRow, decay, fill_rows
 from dask_seqclust.sessions.ragged import Codes
 
 
@@ -32,16 +35,6 @@ class LocalScores(NamedTuple):
     border: int  # for each step along the border
 
 
-class _Moves(NamedTuple):
-    """The scores in every lane. The last two are for pass 2."""
-
-    gain: Any  # of a match, over the mismatch that every step on the diagonal then pays
-    mismatch: Any
-    gap: Any
-    alive: Any  # the least value whose score is above 0
-    at_best: Any  # the least value whose score is the lane's best
-
-
 class _Pairs(NamedTuple):
     """One session, from its `first_row` on, against the first `lanes` sessions of a group."""
 
@@ -52,97 +45,45 @@ class _Pairs(NamedTuple):
     scores: LocalScores
 
 
-class _Row(NamedTuple):
-    columns: int
-    masks: int  # where its page's slot starts
-    next_masks: int
-    first_gain: Any  # lanes have no negative numbers, so a match that leaves the border gains less
-
-
 @inner
-def _from_above(diagonal: Any, up: Any, steps: _Moves, same_penalty: Any) -> Any:
-    """The better of two moves. A penalty that all three moves share is left for `_from_left`."""
-    if same_penalty is None:
-        diagonal, up = v.less_to_zero(diagonal, steps.mismatch), v.less_to_zero(up, steps.gap)
-    return v.maximum(diagonal, up)
-
-
-@inner
-def _from_left(above: Any, left: Any, steps: _Moves, same_penalty: Any) -> Any:
-    if same_penalty is None:
-        return v.maximum(above, v.less_to_zero(left, steps.gap))
-    return v.less_to_zero(v.maximum(above, left), steps.gap)
-
-
-@inner
-def _fill_row(
-    result: Any, group: Group, row: _Row, steps: _Moves, same_penalty: Any, radix: Any, fade: Any
-) -> Any:
-    """Replace the row in `group.cells` by the next. The top row's gain has a `fade` a column.
-
-    Each cell must wait for its left neighbour, so all else is worked out a column ahead.
-    """
-    cells, masks, gain = group.cells, group.masks, steps.gain
-    stride = LANES if radix is None else 2 * LANES
-    cell = chained = zero = v.full(result, 0)
-    diagonal = v.masked(row.first_gain, v.load_lanes(zero, masks, row.masks + LANES))
-    up = v.load(zero, cells, 0) if fade is None else zero
-    above = _from_above(diagonal, up, steps, same_penalty)
-    for column in range(row.columns):
-        v.keep_rolled(zero)
-        at, cell = column * stride, _from_left(above, cell, steps, same_penalty)
-        if radix is None:
-            result = v.maximum(result, cell)
-            v.store(cell, cells, at)
-            v.prefetch(masks, row.next_masks + LANES + at)  # a rare page's have left the cache
-        else:
-            if fade is None:
-                chained = v.maximum(chained, v.load(zero, cells, at + LANES))
-            # The next cell needs no fresh start from this one, as a gap scores nothing.
-            v.store(v.replace_below(cell, steps.alive, chained), cells, at)
-            result = chained = v.maximum(chained, v.less_to_zero(cell, steps.at_best))
-            v.store(chained, cells, at + LANES)
-        if fade is not None:
-            gain = v.less_to_zero(gain, fade)
-        matches = v.load_lanes(zero, masks, row.masks + (column + 2) * LANES)
-        diagonal = v.add(up, v.masked(gain, matches))
-        up = v.load(zero, cells, at + stride) if fade is None else zero
-        above = _from_above(diagonal, up, steps, same_penalty)
-    return result
-
-
-@inner
-def _align(zero: Any, pairs: _Pairs, lane: int, same_penalty: Any, radix: Any) -> Any:
+def _align(zero: Any, pairs: _Pairs, lane: int, same: Any, radix: Any) -> Any:
     """One vector of lanes, from `lane` on: `best` if `radix` is None, and otherwise the counts."""
     session, first_row, group, lanes, scores = pairs
     columns = group.lengths[min(lanes, lane + v.lane_count(zero)) - 1]
-    unit, tally, alive, at_best = 1, 0, zero, zero
+    unit, matched, alive, at_best = 1, 0, zero, zero
     if radix is not None:
-        unit, tally, alive = radix, 1, v.full(zero, radix)
+        unit, matched, alive = radix, 1, v.full(zero, radix)
         best = v.maximum(v.load_lanes(zero, group.best, lane), v.full(zero, 1))
         at_best = v.multiply(best, alive)
-    reward, border = (scores.match + scores.mismatch) * unit + tally, scores.border * unit
+    reward, border = (scores.match + scores.mismatch) * unit + matched, scores.border * unit
     mismatch, gap = v.full(zero, scores.mismatch * unit), v.full(zero, scores.gap * unit)
-    steps = _Moves(v.full(zero, reward), mismatch, gap, alive, at_best)
+    steps = Moves(v.full(zero, reward), mismatch, gap, alive, at_best)
 
-    gain, last = v.full(zero, max(0, reward - first_row * border)), len(session) - 1
-    place = masks_of(group, v.element(session, first_row)) + lane
-    fade = v.full(zero, 0 if first_row else border)
-    row = _Row(columns, place, place, gain)
-    result = _fill_row(zero, group, row, steps, same_penalty, radix, fade)
-    for at in range(first_row + 1, len(session)):
-        gain = v.less_to_zero(gain, v.full(zero, border))
-        place = masks_of(group, v.element(session, at)) + lane
-        following = v.element(group.places, v.element(session, min(at + 1, last)))
-        row = _Row(columns, place, following, gain)
-        result = _fill_row(result, group, row, steps, same_penalty, radix, None)
-    return result
+    gain, fall = v.full(zero, max(0, reward - first_row * border)), v.full(zero, border)
+    part = lane * MASK // LANES
+    top = PageRow(masks_of(group, v.element(session, first_row)) + part, gain)
+    fade, at = zero if first_row else fall, first_row + 1
+    result = fill_rows(zero, group, columns, top, None, steps, same, radix, fade)
+    while at < len(session):
+        above, below = masks_of_two(group, session, at)
+        gain, at = v.less_to_zero(gain, fall), at + 1
+        upper, found = PageRow(above + part, gain), zero
+        if above == ABSENT:
+            decay(zero, group.cells, columns, steps, same, radix)
+        elif below == ABSENT or not v.AVX512:  # AVX2 has too few registers for two rows
+            found = fill_rows(zero, group, columns, upper, None, steps, same, radix, None)
+        else:
+            gain, at = v.less_to_zero(gain, fall), at + 1
+            lower = PageRow(below + part, gain)
+            found = fill_rows(zero, group, columns, upper, lower, steps, same, radix, None)
+        result = v.maximum(result, found)
+    return v.less_to_zero(result, at_best)
 
 
 @inner
-def _count(zero: Any, pairs: _Pairs, same_penalty: Any, radix: int, out: Planes, at: int) -> None:
+def _count(zero: Any, pairs: _Pairs, same: Any, radix: int, out: Planes, at: int) -> None:
     for lane in range(0, pairs.lanes, v.lane_count(zero)):
-        counts = _align(zero, pairs, lane, same_penalty, radix)
+        counts = _align(zero, pairs, lane, same, radix)
         write_counts(counts, pairs.lanes - lane, out, at + lane)
 
 
@@ -156,7 +97,7 @@ def count_sabdm(
     shared, one = narrow, v.full(narrow, 1)
     for row in range(len(session)):
         place = masks_of(group, v.element(session, row))
-        shared = v.add_to_ceiling(shared, v.masked(one, v.load(narrow, group.masks, place)))
+        shared = v.add_to_ceiling(shared, v.where(one, group.masks, place))
         first = min(first, len(session) if place == ABSENT else row)
         stop = stop if place == ABSENT else row + 1
     if stop == 0:

@@ -10,11 +10,15 @@ from inspect import isfunction
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import config, types
 from numba.core import cgutils
+from numba.core.codegen import get_host_cpu_features
 from numba.extending import intrinsic, models, register_model
 
+_FEATURES = get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
+AVX512 = "+avx512bw" in _FEATURES
 BYTES = 64
+MASK_BYTES = BYTES // 8 if AVX512 else BYTES  # a bit a lane, or a byte
 
 
 class Vector(types.Type):  # type: ignore[misc]
@@ -115,6 +119,7 @@ def zeros_of(_: Any, array: Any) -> Any:
 
 full = _operation()(_filled)
 add = _operation()(lambda builder, a, b: builder.add(a, b))
+subtract = _operation()(lambda builder, a, b: builder.sub(a, b))
 multiply = _operation()(lambda builder, a, b: builder.mul(a, b))
 shift_right = _operation()(lambda builder, a, b: builder.lshr(a, b))
 masked = _operation()(lambda builder, a, mask: builder.and_(a, mask))
@@ -132,7 +137,9 @@ def replace_below(builder: Any, values: Any, floor: Any, substitutes: Any) -> An
     AVX2 has no unsigned comparison, but it selects bytes by their top bit.
     """
     bits = values.type.element.width
-    if bits == 8:
+    if AVX512:
+        keep = builder.icmp_unsigned(">=", values, floor)
+    elif bits == 8:
         lift = builder.sub(ir.Constant(values.type, 1 << 7), floor)
         values_lifted = _call(builder, "uadd.sat", values.type, values, lift)
         keep = builder.icmp_signed("<", values_lifted, ir.Constant(values.type, None))
@@ -176,9 +183,29 @@ def store(builder: Any, values: Any, array: Any, at: Any) -> None:
 
 @_operation()
 def load_lanes(builder: Any, like: Any, array: Any, at: Any) -> Any:
-    """An element a lane. The sign is extended, so that a mask of all ones stays one."""
+    """An element a lane."""
     stored = _read(builder, array, at, ir.VectorType(array.type.pointee, like.type.count))
-    return _resized(builder, stored, like.type, "sext")
+    return _resized(builder, stored, like.type)
+
+
+@_operation(types.none)
+def store_mask(builder: Any, mask: Any, masks: Any, at: Any) -> None:
+    if AVX512:
+        bits = builder.icmp_signed("<", mask, ir.Constant(mask.type, None))
+        mask = builder.bitcast(bits, ir.IntType(BYTES))
+    _write(builder, masks, at, mask)
+
+
+@_operation()
+def where(builder: Any, values: Any, masks: Any, at: Any) -> Any:
+    """`values` in the lanes of a stored mask, and 0 in the others."""
+    lanes = values.type.count
+    if not AVX512:
+        stored = _read(builder, masks, at, _llvm(8, lanes))
+        return builder.and_(values, _resized(builder, stored, values.type, "sext"))
+    bits = _read(builder, masks, at, ir.IntType(lanes))
+    chosen = builder.bitcast(bits, _llvm(1, lanes))
+    return builder.select(chosen, values, ir.Constant(values.type, None))
 
 
 @_operation(types.none)
@@ -208,6 +235,16 @@ def keep_apart(builder: Any, _: Any) -> None:
         builder.function.attributes.add(attribute)
 
 
+@_operation()
+def apart(builder: Any, values: Any) -> Any:
+    """`values`, computed by themselves. LLVM regroups maxima blind to what a loop waits for."""
+    signature = ir.FunctionType(ir.VoidType(), [], var_arg=True)
+    builder.call(
+        cgutils.get_or_insert_function(builder.module, signature, "llvm.fake.use"), [values]
+    )
+    return values
+
+
 @_operation(types.none)
 def keep_rolled(builder: Any, _: Any) -> None:
     """Stop LLVM from unrolling the loop around this. Sessions are too short for that to pay."""
@@ -216,17 +253,17 @@ def keep_rolled(builder: Any, _: Any) -> None:
 
 @_operation(types.none)
 def transpose_16_by_16(
-    builder: Any, source: Any, start: Any, step: Any, target: Any, to: Any, target_step: Any
+    builder: Any, source: Any, chosen: Any, step: Any, left: Any, target: Any, to: Any, width: Any
 ) -> None:
-    """Transpose a square of elements. Four perfect shuffles of 16 rows do it."""
+    """Transpose 16 elements from `left` on, of 16 `chosen` rows. Four perfect shuffles do it.
 
-    def nth(first: Any, stride: Any, row: int) -> Any:
-        return builder.add(first, builder.mul(stride, stride.type(row)))
-
-    line = ir.VectorType(source.type.pointee, 16)
-    rows = [_read(builder, source, nth(start, step, row), line) for row in range(16)]
+    The source's rows are `step` apart. The result starts at `to`, and its rows are `width` apart.
+    """
+    line, number = ir.VectorType(source.type.pointee, 16), step.type
+    starts = [builder.mul(_read(builder, chosen, number(row), number), step) for row in range(16)]
+    rows = [_read(builder, source, builder.add(start, left), line) for start in starts]
     halves = [[at + side for at in range(half, half + 8) for side in (0, 16)] for half in (0, 8)]
     for _ in range(4):
         rows = [_shuffled(builder, rows[r], rows[r + 8], half) for r in range(8) for half in halves]
     for row, values in enumerate(rows):
-        _write(builder, target, nth(to, target_step, row), values)
+        _write(builder, target, builder.add(to, builder.mul(width, number(row))), values)

@@ -13,13 +13,21 @@ from numpy.typing import NDArray
 
 from dask_seqclust.runtime.jit import kernel
 from dask_seqclust.runtime.tasks import TaskGroup
-from dask_seqclust.sessions.align.counts import Counts, Distances, Table, row_distances, transposed
+from dask_seqclust.sessions.align.counts import (
+    Counts,
+    Distances,
+    Table,
+    row_distances,
+    transpose_rows,
+    transposed,
+)
 from dask_seqclust.sessions.matrix.block import Block
 from dask_seqclust.sessions.matrix.layout import Pair, Tiling
 from dask_seqclust.sessions.ragged import Indices
 
 _CHUNK_ENTRIES = 2**25  # 128 MiB
 _WHOLE_ENTRIES = 2**27  # 512 MiB
+_BATCH = 16
 _MOST_ROW_CHUNKS = 128  # each takes a task for every strip
 
 
@@ -114,21 +122,30 @@ def _pick_rows(counts: Counts, start: int, wanted: Indices, lengths: Distances) 
     return _Rows(counts, lengths[distinct], sources, targets)
 
 
-def _chunk(
-    parts: list[_Rows], columns: NDArray[np.uint32], lengths: Distances, conversion: int
-) -> Distances:
+def _chunk(parts: list[_Rows], columns: Any, lengths: Distances, conversion: int) -> Distances:
     out = np.empty((sum(len(part.targets) for part in parts), len(columns)), np.float32)
+    columns = _widened(columns.astype(np.int64))
     for part in parts:
-        scratch = np.empty((1, len(columns)), part.counts.dtype)
-        _spread(part, columns, Table.of(scratch, lengths[:1], lengths[columns], conversion), out)
+        counts, sources = _widened(part.counts), np.resize(part.sources, len(part.sources) + _BATCH)
+        turned = np.empty((counts.shape[1], _BATCH), counts.dtype)
+        picked = np.empty((_BATCH, len(columns)), counts.dtype)
+        batch = Table.of(picked, np.zeros(_BATCH), lengths[columns], conversion)
+        _spread(part._replace(counts=counts, sources=sources), columns, turned, batch, out)
     return out
 
 
-@kernel("one_row", "out")
-def _spread(part: _Rows, columns: NDArray[np.uint32], one_row: Table, out: Distances) -> None:
-    for at, source in enumerate(part.sources):
-        row, picked = part.counts[source], one_row.counts[0]
-        one_row.lengths[0] = part.lengths[source]
-        for column in range(len(columns)):
-            picked[column] = row[columns[column]]
-        row_distances(one_row, 0, out[part.targets[at]])
+def _widened(rows: NDArray[Any]) -> NDArray[Any]:
+    """With enough columns to be transposed."""
+    width = rows.shape[-1]
+    return rows if width >= _BATCH else rows.take(np.arange(_BATCH) % width, axis=-1)
+
+
+@kernel("turned", "batch", "out")
+def _spread(part: _Rows, columns: Indices, turned: Counts, batch: Table, out: Distances) -> None:
+    """To pick columns one by one takes longer than to transpose, and pick rows on the way back."""
+    for top in range(0, len(part.targets), _BATCH):
+        transpose_rows(part.counts, part.sources[top:], turned)
+        transpose_rows(turned, columns, batch.counts)
+        for row, target in enumerate(part.targets[top : top + _BATCH]):
+            batch.lengths[row] = part.lengths[part.sources[top + row]]
+            row_distances(batch, row, out[target])
