@@ -144,16 +144,13 @@ def test_large_survey_weights_do_not_make_clusters_look_stable():
     assert stability(1024) == stability(1) < 0.7
 
 
-def test_long_spells_alone_are_no_sign_of_clusters():
-    def verdict(lives):
-        request = asked(lives, 3)
-        request = replace(request, sessions=replace(request.sessions, periods=("1", "2")))
+def test_the_baseline_for_states_keeps_their_spells():
+    def judged(periods):
+        request = asked([[state] * 30 for state in "abc"] * 50, 3)
+        request = replace(request, sessions=replace(request.sessions, periods=periods))
         return gather([WARD.judge(request, WARD.fit(request))])[0]
 
-    rng = np.random.default_rng(0)
-    spells = np.repeat(rng.integers(3, size=400), rng.integers(20, 60, 400))
-    aimless = verdict(spells[:6000].reshape(-1, 30).tolist())
-    assert aimless.silhouette > 0.25
-    assert aimless.weak_structure
-    assert "spells shuffled among the sequences" in aimless.reason
-    assert not verdict([[state] * 30 for state in "abc"] * 50).weak_structure
+    of_pages, of_states = judged(None), judged(("1", "2"))
+    assert of_pages.shuffled_silhouette < 0.1 < 0.25 < of_states.shuffled_silhouette
+    assert "spells shuffled among the sequences" in of_states.reason
+    assert not of_states.weak_structure
