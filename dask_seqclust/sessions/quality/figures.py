@@ -151,8 +151,8 @@ def _shuffled_spells(sequences: Ragged, rng: np.random.Generator) -> Ragged:
     edges = np.union1d(np.flatnonzero(np.diff(sequences.codes)) + 1, sequences.offsets)
     spells = Ragged(sequences.codes, edges)
     lined_up = spells.take(rng.permutation(len(spells))).codes
-    # From a random start, or sequences of one spell each would come back as they were.
-    return Ragged(np.roll(lined_up, rng.integers(len(lined_up))), sequences.offsets)
+    # Half a sequence along, or sequences of one spell each would come back as they were.
+    return Ragged(np.roll(lined_up, sequences.lengths[-1] // 2), sequences.offsets)
 
 
 def _stabilities(

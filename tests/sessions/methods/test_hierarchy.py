@@ -151,6 +151,6 @@ def test_the_baseline_for_states_keeps_their_spells():
         return gather([WARD.judge(request, WARD.fit(request))])[0]
 
     of_pages, of_states = judged(None), judged(("1", "2"))
-    assert of_pages.shuffled_silhouette < 0.1 < 0.25 < of_states.shuffled_silhouette
+    assert of_pages.shuffled_silhouette < 0.1 < 0.25 < of_states.shuffled_silhouette < 0.7
     assert "spells shuffled among the sequences" in of_states.reason
     assert not of_states.weak_structure
