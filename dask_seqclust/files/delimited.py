@@ -38,8 +38,11 @@ def find_header(rows: Sequence[Sequence[str | None]], known: Known) -> tuple[tup
     filled = [[cell.strip() for cell in row if cell and cell.strip()] for row in rows]
     widths = Counter(len(row) for row, cells in zip(rows, filled, strict=True) if len(cells) > 1)
     usual, agreeing = widths.most_common(1)[0] if widths else (1, 0)
+    # A name that other rows hold as well is a value. A header may be repeated whole, though.
+    seen = Counter(cell for cells in set(map(frozenset, filled)) for cell in cells)
+    named = {cell for cell, times in seen.items() if times == 1 and known(cell)}
     fits = [
-        (sum(map(known, set(cells))), len(row) >= usual and 2 * len(cells) > usual, bool(cells))
+        (len(named.intersection(cells)), len(row) >= usual and 2 * len(cells) > usual, bool(cells))
         for row, cells in zip(rows, filled, strict=True)
     ]
     if not fits:

@@ -13,6 +13,7 @@ from dask_seqclust.sessions.read.account import NO_REQUEST, Ledger
 from dask_seqclust.sessions.read.batches import SessionBatch, join_batches
 from dask_seqclust.sessions.read.fields.identity import somebody
 from dask_seqclust.sessions.read.fields.ordering import step_key
+from dask_seqclust.sessions.read.fields.times import code
 from dask_seqclust.sessions.read.fields.vendors import Vendor
 from dask_seqclust.sessions.read.options import Options
 
@@ -103,7 +104,7 @@ class Layout:
         values |= {KEPT + asked: pl.col(name) for asked, name in self.kept.items()}
         if self.steps:
             values["steps"] = pl.struct(self.steps)
-        if marks := [pl.col(c).str.contains(f"^({mark})$") for c, mark in self.skipped.items()]:
+        if marks := [code(pl.col(c)).str.contains(f"^({m})$") for c, m in self.skipped.items()]:
             values[SKIPPED] = pl.any_horizontal(marks)
         return values
 
@@ -111,6 +112,8 @@ class Layout:
         *others, last = columns = [pl.col(name) for name in self.roles[role]]
         if role == "step":
             return step_key(columns)
+        if role in ("kind", "period", "month", "begin", "end", "length"):
+            return code(pl.coalesce(columns))
         if self.ready or role not in ("visitor", "user", "session"):
             return pl.coalesce(*(column.replace("-", None) for column in others), last)
         if self.vendor and role in self.vendor.joined:

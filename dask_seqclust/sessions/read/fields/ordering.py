@@ -8,7 +8,13 @@ import polars as pl
 from dask_seqclust.errors import InputError
 from dask_seqclust.files.columns import matching, plain
 from dask_seqclust.sessions.read.fields.columns import Roles, spare_columns
-from dask_seqclust.sessions.read.fields.times import CLOCK, are_serial_days, parse_times
+from dask_seqclust.sessions.read.fields.times import (
+    CLOCK,
+    are_serial_days,
+    code,
+    number,
+    parse_times,
+)
 from dask_seqclust.sessions.read.options import Options
 
 _DAY = r"(?:[0-9]{1,4}|\pL{3,9})[-/. ]+(?:[0-9]{1,2}|\pL{3,9})[-/., ]+[0-9]{1,4}"
@@ -16,7 +22,6 @@ MOMENT = (
     rf"^\[?(?:\pL+,? )?{_DAY}[ T:,]+[0-9]{{1,2}}:[0-9]{{2}}|^1[0-9]{{9}}([0-9]{{3}})*(\.[0-9]+)?$"
 )
 DAY = rf"^(?:{_DAY}|(?:19|20)[0-9]{{6}})(?:[ T]00:00(?::00(?:\.0+)?)?)?$"
-_SMALL = r"^[0-9]{1,8}(\.[0-9]+)?$"
 _MICROSECONDS = {
     "days": 86_400e6, "hours": 3600e6, "minutes": 60e6, "seconds": 1e6, "milliseconds": 1e3,
 }  # fmt: skip
@@ -41,7 +46,9 @@ def settle_time(roles: Roles, sample: pl.DataFrame, options: Options, name: str)
     if time and _holds(sample[time], CLOCK):
         roles |= {"date": (days[0],)} if days else _date_in_pieces(sample)
         return
-    if not options.time_column and (not time or _holds(sample[time], _SMALL + "|" + DAY)):
+    if not options.time_column and (
+        not time or _is_small(sample[time]) or _holds(sample[time], DAY)
+    ):
         pieces = _date_in_pieces(sample)
         if time and _holds(sample[time], DAY):
             days.insert(0, time)
@@ -64,7 +71,8 @@ def settle_time(roles: Roles, sample: pl.DataFrame, options: Options, name: str)
 
 def time_text(roles: Collection[str]) -> pl.Expr:
     """The time as one text, where its date and its clock stand apart."""
-    day = pl.format("{}-{}-{}", "year", "month", "day") if "year" in roles else pl.col("date")
+    in_pieces = pl.format("{}-{}-{}", *map(code, map(pl.col, ("year", "month", "day"))))
+    day = in_pieces if "year" in roles else pl.col("date")
     if "time" not in roles or not {"date", "year"} & {*roles}:
         return pl.col("time") if "time" in roles else day
     digits = pl.col("time").str.zfill(6).str.replace(r"^(\d\d)(\d\d)(\d\d)$", "$1:$2:$3")
@@ -75,23 +83,35 @@ def time_text(roles: Collection[str]) -> pl.Expr:
 
 def time_offset(roles: Collection[str]) -> pl.Expr:
     """The microseconds that columns of hours, seconds and the like add to `time_text`."""
-    counts = [
-        pl.col(role).cast(pl.Float64, strict=False) * unit
-        for role, unit in _MICROSECONDS.items()
-        if role in roles
-    ]
-    return pl.sum_horizontal(0, *counts).round().cast(pl.Int64, strict=False)
+    offset = pl.lit(0.0)
+    for role in _MICROSECONDS.keys() & {*roles}:
+        text = pl.col(role)
+        if role == "milliseconds":  # these are whole, so 5.611 is thousands
+            text = text.str.replace(r"^([0-9]{1,3})\.([0-9]{3})$", "$1$2")
+        offset += number(text) * _MICROSECONDS[role]
+    return offset.round().cast(pl.Int64, strict=False)
 
 
 def step_key(columns: list[pl.Expr]) -> pl.Expr:
     """Text that sorts as the numbers in these columns do, in turn."""
-    numbers = (column.cast(pl.Float64, strict=False) * 1000 for column in columns)
+    numbers = (number(column) * 1000 for column in columns)
     digits = (n.cast(pl.Int64, strict=False).cast(pl.String).str.zfill(19) for n in numbers)
     return pl.concat_str(part.fill_null("") + "." for part in digits)
 
 
 def _holds(column: pl.Series, pattern: str) -> bool:
     return int(column.str.contains(pattern).sum()) > 0.8 * max(column.count(), len(column) / 2)
+
+
+def _numbers(column: pl.Series) -> pl.Series:
+    return column.to_frame().select(number(pl.first())).to_series()
+
+
+def _is_small(column: pl.Series) -> bool:
+    """Whether these are numbers, but too small for epochs."""
+    return int(_numbers(column).is_between(0, 1e8).sum()) > 0.8 * max(
+        column.count(), len(column) / 2
+    )
 
 
 def _date_in_pieces(sample: pl.DataFrame) -> Roles:
@@ -128,7 +148,7 @@ def _within_day(roles: Roles, sample: pl.DataFrame) -> Roles:
     if units["hours"] and whole_day:
         return {unit: (names[0],) for unit, names in units.items() if names}
     for column in _offsets(spare, sample):
-        numbers, called = sample[column].cast(pl.Float64, strict=False), plain(column)
+        numbers, called = _numbers(sample[column]), plain(column)
         if re.search("ms$|milli|frame", called):
             return {"milliseconds": (column,)}
         if whole_day and "sec" not in called and _are_clock_digits(sample[column]):
@@ -140,7 +160,7 @@ def _within_day(roles: Roles, sample: pl.DataFrame) -> Roles:
 
 def _offsets(spare: list[str], sample: pl.DataFrame) -> list[str]:
     named = (c for c in spare if re.search(_OFFSET, plain(c)))
-    return [c for c in named if not re.search(_NO_OFFSET, plain(c)) and _holds(sample[c], _SMALL)]
+    return [c for c in named if not re.search(_NO_OFFSET, plain(c)) and _is_small(sample[c])]
 
 
 def _are_clock_digits(column: pl.Series) -> bool:
@@ -155,9 +175,9 @@ def _order_without_time(roles: Roles, sample: pl.DataFrame) -> None:
     if "step" in roles or not owner:
         return
     for column in (*_offsets(spare, sample), *spare):
-        number = pl.col(column).cast(pl.Int64, strict=False)
-        counts = (number.n_unique() == pl.len()) & (number.max() - number.min() == pl.len() - 1)
-        sessions = sample.group_by(owner).agg(counts=counts & (number.min() <= 1), rows=pl.len())
+        nth = number(pl.col(column))
+        counts = (nth.n_unique() == pl.len()) & (nth.max() - nth.min() == pl.len() - 1)
+        sessions = sample.group_by(owner).agg(counts=counts & (nth.min() <= 1), rows=pl.len())
         counted = sessions["counts"].fill_null(False).sum() > 0.9 * len(sessions)
         if column in _offsets(spare, sample) or (counted and (sessions["rows"] > 2).any()):
             roles["step"] = (column,)

@@ -31,7 +31,7 @@ _VALUES = {
     "request": rf"^({METHODS}) ",
     "method": rf"(?i)^({METHODS})$",
     "status": r"^[0-5][0-9]{2}\b",
-    "step": r"^[0-9]+$",
+    "step": r"^[0-9][0-9.,E+]*$",
     "date": r"[0-9]{2}",
     "time": r"[0-9]",
     "forwarded": ADDRESS,
@@ -112,14 +112,15 @@ def _vendor_roles(
             own[role] = (
                 own.get(role, []) + [n for n in usual if "." not in n and n not in taken][:1]
             )
+    if not any(name in sample for name in own["time"]):
+        del own["time"]
     if vendor.joined and len(own["session"]) <= len(own["visitor"]):
         del own["session"]
     if vendor.view:
         kinds = [name for name in own.pop("kind", own["event"]) if name in sample]
         # A site may send its page views as events of its own.
-        if any(sample[name].str.contains(f"^({vendor.view})$").any() for name in kinds) or (
-            not any(_has_views(sample[name]) for name in own["event"] if name in sample)
-        ):
+        marked = any(sample[name].str.contains(f"^({vendor.view})(.0)?$").any() for name in kinds)
+        if marked or not any(_has_views(sample[name]) for name in own["event"] if name in sample):
             own["kind"] = kinds
     return {role: tuple(dict.fromkeys(names)) for role, names in own.items() if names}
 

@@ -8,9 +8,10 @@ import polars as pl
 from numpy.typing import NDArray
 
 from dask_seqclust.errors import InputError
+from dask_seqclust.files.columns import listed
 from dask_seqclust.sessions.collection import MISSING_STATE
 from dask_seqclust.sessions.read.batches import SessionBatch
-from dask_seqclust.sessions.read.fields.periods import place_of
+from dask_seqclust.sessions.read.fields.periods import place_of, series_of
 from dask_seqclust.sessions.read.options import MAX_SESSION_PAGES
 
 _Places = NDArray[np.int64]
@@ -36,7 +37,9 @@ def fill_periods(parts: Sequence[SpellRows]) -> SessionBatch:
     people = pl.concat([part.people for part in parts], how="diagonal")
     people = people.group_by("session", maintain_order=True).first(ignore_nulls=True)
     people = people.filter(pl.col("session").is_in(spells["session"].unique().implode()))
-    labels, begin, end = _observed(spells) if "period" in spells else _spanned(spells, source)
+    labels, begin, end = (
+        _observed(spells, source) if "period" in spells else _spanned(spells, source)
+    )
     states = [MISSING_STATE, *(set(spells["state"].unique()) - {MISSING_STATE})]
     person, state = _codes(spells["session"], people["session"]), _codes(spells["state"], states)
 
@@ -64,11 +67,13 @@ def _codes(values: pl.Series, among: Sequence[str] | pl.Series) -> _Places:
     return values.cast(pl.Enum(among)).to_physical().to_numpy().astype(np.int64)
 
 
-def _observed(spells: pl.DataFrame) -> tuple[list[str], _Places, _Places]:
+def _observed(spells: pl.DataFrame, source: str) -> tuple[list[str], _Places, _Places]:
     """The periods that anyone has, and the few that nobody has between evenly numbered ones."""
     labels = spells["period"].unique(maintain_order=True)
     numbers = labels.cast(pl.Int64, strict=False)
     if numbers.has_nulls():
+        if len(kinds := {series_of(label): label for label in labels}) > 1:
+            raise InputError(f"{source}: spell the periods {listed([*kinds.values()])} alike")
         ordered, given = sorted(labels, key=place_of), spells["period"]
     else:
         known = numbers.unique().sort().to_numpy()

@@ -46,7 +46,7 @@ def parse_times(
     """
     frame = texts.str.strip_chars(" []").to_frame("text").with_row_index("row")
     quick = [
-        _number(timezone, serial_days),
+        _epoch(timezone, serial_days),
         _strptime("%d/%b/%Y:%H:%M:%S %z"),
         _strptime("%Y-%m-%dT%H:%M:%S%.f%#z"),
     ]
@@ -81,20 +81,20 @@ def _strptime(spelling: str) -> pl.Expr:
     return parsed.dt.epoch("us")
 
 
-def _number(timezone: str, serial_days: bool) -> pl.Expr:
+def _epoch(timezone: str, serial_days: bool) -> pl.Expr:
     """An epoch, whose unit shows in its size. A spreadsheet's 1.77E+12 has lost its digits."""
     grouped = _TEXT.str.contains(r"^[0-9]{1,3}([,.'\s][0-9]{3}){3,}$")
     plain = _TEXT.str.contains(r"^[0-9]+([.,][0-9]+)?$|^[0-9]\.[0-9]{9,}[eE]\+?[0-9]+$")
     compact = _TEXT.str.contains(_COMPACT + "([0-9]{4}|[0-9]{6})?$")
     digits = pl.when(plain & ~compact).then(_TEXT).str.replace(",", ".", literal=True)
     digits = pl.coalesce(digits, pl.when(grouped).then(_TEXT).str.replace_all("[^0-9]", ""))
-    number = digits.cast(pl.Float64, strict=False)
+    count = digits.cast(pl.Float64, strict=False)
     if serial_days:
-        seconds = ((number - _EXCEL_EPOCH_DAYS) * 86_400).round().cast(pl.Int64, strict=False)
+        seconds = ((count - _EXCEL_EPOCH_DAYS) * 86_400).round().cast(pl.Int64, strict=False)
         return _from_local((seconds * 10**6).cast(pl.Datetime("us")), timezone)
-    scale = pl.when(number < 1e11).then(1e6).when(number < 1e14).then(1e3)
-    scale = scale.when(number < 1e17).then(1.0).when(number < 1e20).then(1e-3)
-    return (number * scale).round().cast(pl.Int64, strict=False)
+    scale = pl.when(count < 1e11).then(1e6).when(count < 1e14).then(1e3)
+    scale = scale.when(count < 1e17).then(1.0).when(count < 1e20).then(1e-3)
+    return (count * scale).round().cast(pl.Int64, strict=False)
 
 
 def _from_local(clock: pl.Expr, timezone: str) -> pl.Expr:
@@ -164,4 +164,24 @@ def _dates(dates: pl.DataFrame, day_first: bool) -> pl.DataFrame:
         "late_year",
         day=pl.format("{}-{}-{}", year, month, day).str.to_date("%Y-%m-%d", strict=False),
         order=pl.when(open_order & c.is_not_null()).then(order),
+    )
+
+
+def number(text: pl.Expr) -> pl.Expr:
+    """As spreadsheets write it: "1,234", "1 234,5", "1.234.567" or "1E+03"."""
+    grouped = text.str.contains(r"^[0-9]{1,3}([,'\s][0-9]{3})+(\.[0-9]+)?$")
+    dotted = text.str.contains(r"^[0-9]{1,3}([.\s][0-9]{3}){2,}(,[0-9]+)?$")
+    digits = pl.coalesce(
+        pl.when(grouped).then(text.str.replace_all(r"[,'\s]", "")),
+        pl.when(dotted).then(text.str.replace_all(r"[.\s]", "")),
+        text,
+    )
+    return digits.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
+
+
+def code(text: pl.Expr) -> pl.Expr:
+    """A whole number in its plain spelling, though a table had it as "1.0". Other text stays."""
+    value = text.cast(pl.Float64, strict=False)
+    return pl.coalesce(
+        pl.when(value % 1 == 0).then(value).cast(pl.Int64, strict=False).cast(pl.String), text
     )

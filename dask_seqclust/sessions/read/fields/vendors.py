@@ -42,6 +42,28 @@ def find_vendor(columns: Sequence[str]) -> Vendor | None:
     return next(marked, None)
 
 
+def _adobe(post: str) -> Vendor:
+    """A feed may have each column as it was sent, and as "post_" after Adobe's processing."""
+    visitor = f"{post}visid_high, {post}visid_low"
+    return Vendor(
+        "Adobe data feed",
+        (visitor,),
+        {
+            "page": "post_page_url, post_pagename, page_url, pagename",
+            "kind": "post_page_event, page_event",
+            "event": "post_page_event_var2",
+            "time": "post_cust_hit_time_gmt, hit_time_gmt, date_time",
+            "step": "visit_page_num",
+            "visitor": visitor,
+            "session": f"{visitor}, visit_num, visit_start_time_gmt",
+            "referrer": "post_referrer, referrer",
+        },
+        view="0",
+        joined=("visitor", "session"),
+        skipped={"exclude_hit": "[1-9][0-9]*", "hit_source": "[5789]"},
+    )
+
+
 VENDORS = (
     Vendor(
         "GA4 export",
@@ -202,23 +224,8 @@ VENDORS = (
         },
         view="pageview",
     ),
-    Vendor(
-        "Adobe data feed",
-        ("post_visid_high post_visid_low",),
-        {
-            "page": "post_page_url, post_pagename, page_url, pagename",
-            "kind": "post_page_event, page_event",
-            "event": "post_page_event_var2",
-            "time": "post_cust_hit_time_gmt, hit_time_gmt, date_time",
-            "step": "visit_page_num",
-            "visitor": "post_visid_high, post_visid_low",
-            "session": "post_visid_high, post_visid_low, visit_num, visit_start_time_gmt",
-            "referrer": "post_referrer, referrer",
-        },
-        view="0",
-        joined=("visitor", "session"),
-        skipped={"exclude_hit": "[1-9][0-9]*", "hit_source": "[5789]"},
-    ),
+    _adobe("post_"),
+    _adobe(""),
     Vendor(
         "Cloudflare log",
         ("EdgeStartTimestamp", "ClientRequestURI", "ClientRequestPath"),

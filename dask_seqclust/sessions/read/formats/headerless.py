@@ -1,4 +1,4 @@
-"""A table of events with no header, whose columns are known by their values."""
+"""A table with no header, whose columns are known by their values."""
 
 import re
 from dataclasses import replace
@@ -11,7 +11,7 @@ from dask_seqclust.sessions.read.fields.addresses import ADDRESS
 from dask_seqclust.sessions.read.fields.ordering import DAY, MOMENT
 from dask_seqclust.sessions.read.fields.roles import METHODS, PATH
 from dask_seqclust.sessions.read.fields.times import CLOCK
-from dask_seqclust.sessions.read.formats import event_tables
+from dask_seqclust.sessions.read.formats import event_tables, saved
 from dask_seqclust.sessions.read.formats.opening import (
     SAMPLE_ROWS,
     Opening,
@@ -29,6 +29,7 @@ _SNOWPLOW = {
     123: "domain_sessionid", 124: "derived_tstamp", 126: "event_name",
 }  # fmt: skip
 _YOOCHOOSE = r"^[0-9]+,[-0-9T:]{19}\.[0-9]{3}Z,[0-9]{9,10},[^,]*$"
+_FEWEST_ROWS = 6
 _LEVEL = r"\b(TRACE|DEBUG|INFO|NOTICE|WARN(ING)?|ERROR|FATAL)\b"
 # A column is named for the first of these that its values fit. Each name is given once.
 _TELLING = {
@@ -52,10 +53,11 @@ def recognise(opening: Opening) -> Layout | None:
     if not isinstance(layout.shape, Delimited):
         return None
     separator = layout.shape.separator
-    width = max(len(layout.shape.columns), lines[0].count(separator) + 1)
-    shape = Delimited(separator, tuple(f"column {at + 1}" for at in range(width)), header_line=-1)
+    titles = (lines.str.count_matches(separator, literal=True) >= 2).arg_max() or 0
+    width = max(len(layout.shape.columns), lines[titles].count(separator) + 1)
+    shape = Delimited(separator, tuple(f"column {at + 1}" for at in range(width)), titles - 1)
     cells = TableTop(shape.rows(lines, None, first=True), layout).data
-    if width < 3 or 10 * cells[DAMAGED].sum() > len(cells):
+    if width < 2 or 10 * cells[DAMAGED].sum() > len(cells):
         return None
     names = _names(cells.select(shape.columns), lines, options, opening.name)
     if not names:
@@ -69,9 +71,8 @@ def recognise(opening: Opening) -> Layout | None:
         option: None for option in COLUMN_OPTIONS if _number(options, option)
     }
     table = TableTop(shape.rows(lines, None, first=True), layout)
-    return event_tables.recognise(
-        replace(opening, frame=table, options=replace(options, **numbered))
-    )
+    recognise_named = saved.recognise if "pages" in shape.columns else event_tables.recognise
+    return recognise_named(replace(opening, frame=table, options=replace(options, **numbered)))
 
 
 def _number(options: Options, option: str) -> str | None:
@@ -88,8 +89,11 @@ def _names(cells: pl.DataFrame, lines: pl.Series, options: Options, name: str) -
         fitting = [c.name for c in cells if c.name not in names and _fits(c, pattern)]
         if fitting and called not in names.values():
             names[fitting[0]] = called
-    if not _starts_with_an_event(cells, names):
-        return {}
+    if _holds_sessions(cells):
+        first = "label" if cells.to_series().is_duplicated().any() else "id"
+        return dict(zip(cells.columns, (first, "pages"), strict=True))
+    if cells.width < 3 or not _starts_with_an_event(cells, names):
+        return _untimed_names(cells, name)
     rest = [column for column in cells if column.name not in names]
     found = set(names.values())
     if found & {"request", "method"}:
@@ -108,6 +112,32 @@ def _names(cells: pl.DataFrame, lines: pl.Series, options: Options, name: str) -
             )
         names[rest[0].name] = "page"
     return names
+
+
+def _holds_sessions(cells: pl.DataFrame) -> bool:
+    """Whether each line is a word and then a whole session, the first line too."""
+    if cells.width != 2 or not _fits(cells.to_series(), r"^[^\s/]+$"):
+        return False
+    found = saved.as_sequences(cells.to_series(1), sure=False)
+    if not found or cells.to_series(1).has_nulls():
+        return False
+    pages = found[1].pages(cells.to_series(1))
+    return pages[1:].explode().is_in(pages[0].to_list()).any()
+
+
+def _untimed_names(cells: pl.DataFrame, name: str) -> dict[str, str]:
+    """Lines of one length that start with a rising number and end in a word have an id first."""
+    ids, last = cells.to_series().cast(pl.Int64, strict=False), cells.to_series(-1)
+    words = last.str.contains(r"^[^0-9]\S*$").fill_null(False).all()
+    if len(cells) < _FEWEST_ROWS or ids.has_nulls() or not (words and ids.is_sorted()):
+        return {}
+    counted = cells.width == 3 and _fits(cells.to_series(1), "^[0-9]+$")
+    if ids.is_duplicated().any() and (cells.width == 2 or counted):
+        return dict(zip(cells.columns, ["session", *["step"] * counted, "page"], strict=True))
+    raise UnknownFormatError(
+        f"{name}: has no header, and its first column looks like ids; give it a header row, "
+        "or pass --format=sequences if those are pages"
+    )
 
 
 def _starts_with_an_event(cells: pl.DataFrame, names: dict[str, str]) -> bool:

@@ -18,7 +18,7 @@ _TIME = r"\[(?<time>[0-9][^\]]{9,40})\]"
 _REQUEST = rf'"(?<request>{QUOTED})" (?<status>[0-9]{{3}}|-) '
 _AGENT = rf'"(?<referrer>{QUOTED})" "(?<agent>{QUOTED})"'
 _LOOKS_LIKE_REQUEST = (
-    r'\b(GET|POST|HEAD|PUT) +"?(/|http)| HTTP/[0-9]|\[[0-9]{1,2}/[A-Za-z]{3}/'
+    r'\b(GET|POST|HEAD|PUT) +(path=)?"?(/|http)| HTTP/[0-9]|\[[0-9]{1,2}/[A-Za-z]{3}/'
     rf"|^{addresses.ADDRESS}( |$)"
 )
 _COLOUR = r"\x1b\[[0-9;]*m"  # as `docker compose logs` adds
@@ -111,6 +111,14 @@ FORMATS = (
             rf"{_TIME} (?:[^\x22]* )?(?<status>[0-9]{{3}}) - (?<method>[^ ]+) [^ ]+ (?<host>[^ ]+) "
             rf'"(?<page>{QUOTED})" \[Client (?<client>[^\]]+)\](?: \[[^\]]*\])* '
             rf'"(?<agent>{QUOTED})" "(?<referrer>{QUOTED})"',
+        ),
+    ),
+    LogFormat(
+        "Heroku router log",
+        (
+            r"^(?<time>[0-9]{4}-[^ ]+) .*?method=(?<method>[A-Z]+) "
+            rf'path="(?<page>{QUOTED})" host=(?<host>[^ ]+) .*?fwd="(?<client>[^"]*)" '
+            r".*?status=(?<status>[0-9]+)",
         ),
     ),
     LogFormat(

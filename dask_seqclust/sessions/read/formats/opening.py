@@ -146,7 +146,12 @@ class Opening:
             return options.format in ("auto", "table")
         known = sum(columns.is_known(name, options) for name in names)
         if len(names) < 2 or any(name.startswith(("/", "http:", "https:")) for name in names):
-            return bool(matching(SESSION_CELLS, names)) and len(names) == 1
+            if len(names) > 1 or not known:
+                return False
+            cells = rows[names[0]]
+            return bool(matching(SESSION_CELLS, names)) or not (
+                cells.str.contains(" ").any() or names[0] in cells
+            )
         if 2 * int(rows[DAMAGED].sum()) > len(rows) and known < 3:
             return False
         values = pl.concat([rows[name].drop_nulls() for name in names])
@@ -157,13 +162,18 @@ class Opening:
             return False
         if values.str.contains(f"{TIMED}|^[0-9]{{4}}-[0-9]{{2}}-|^1[0-9]{{9}}").any():
             return True
+        full = len(values) == len(rows) * len(names) and not rows[DAMAGED].any()
         numeric = any(
             rows[name].str.contains(r"^[0-9.]+$").fill_null(False).all() for name in names
         )
-        if (numeric and len(rows) > 1) or matching(ID_NAMES["session"], names):
+        listing = len(rows) > 4 and rows[names[0]].is_unique().all() and full
+        if (
+            (numeric and len(rows) > 1)
+            or (listing and 2 * values.n_unique() < len(values))
+            or matching(ID_NAMES["session"], names)
+        ):
             return not rows[DAMAGED].any()
         # A table is full, and its ids repeat down a column without straying into another.
-        full = len(values) == len(rows) * len(names) and not rows[DAMAGED].any()
         apart = sum(rows[name].n_unique() for name in names) == values.n_unique() < len(values)
         return full and apart and (known > 0 or self.name.lower().endswith((".csv", ".tsv")))
 

@@ -6,8 +6,9 @@ from functools import partial
 
 import polars as pl
 
+from dask_seqclust.errors import InputError
 from dask_seqclust.files.chunks import MAX_LINE_BYTES, Chunk
-from dask_seqclust.files.columns import matching
+from dask_seqclust.files.columns import listed, matching
 from dask_seqclust.files.spreadsheet import unguarded
 from dask_seqclust.files.tables import DAMAGED, Delimited
 from dask_seqclust.sessions.read.account import Ledger
@@ -33,7 +34,12 @@ def recognise(opening: Opening) -> Layout | None:
     roles = columns.id_columns(names, opening.name, options)
     if not (found := _cells(table.sample, roles, options.page_column)):
         return None
-    pages, cells = found
+    if len(found) > 1:
+        raise InputError(
+            f"{opening.name}: the sessions could be in any of {listed([*dict(found)])}; "
+            "choose with --page-column"
+        )
+    [(pages, cells)] = found
     roles = {"pages": (pages,), **roles}
     ours = is_ours(names)
     for role in ("start", "duration", *(("events", "periods") if ours else ())):
@@ -54,18 +60,18 @@ def is_ours(names: Sequence[str]) -> bool:
     return {"session", "visitor", "start", "pages"}.issubset(names)
 
 
-def _cells(sample: pl.DataFrame, ids: columns.Roles, given: str | None) -> _Cells | None:
-    """The column that holds whole sessions, if one does, and how its cells are split."""
+def _cells(sample: pl.DataFrame, ids: columns.Roles, given: str | None) -> list[_Cells]:
+    """The columns that hold whole sessions, and how their cells are split."""
     named = columns.named_roles(sample.columns)
     called = matching([given] if given else SESSION_CELLS, sample.columns)
     for name in called:
         cells = sample[name].drop_nulls()
         if len(cells) and (cells.dtype != pl.String or cells.str.contains(_LIST).all()):
-            return name, Sequences("json")
+            return [(name, Sequences("json"))]
     pages = [given] if given else matching([*NAMES["page"], *NAMES["activity"]], sample.columns)
     sure = [] if pages or "event" in named else called
     unnamed = [n for n in sample.columns if n not in named.values() or n == named.get("step")]
-    likely = called if given else [*called, *(pages or unnamed)]
+    likely = called if given else [*called, *(pages if "page" in named else [*pages, *unnamed])]
     # A page may be named like "Shop > Tea". But then its session or visitor has more rows.
     owners = [
         named.get("session"),
@@ -75,16 +81,20 @@ def _cells(sample: pl.DataFrame, ids: columns.Roles, given: str | None) -> _Cell
     owner = next(filter(None, owners), None)
     if owner and sample[owner].drop_nulls().is_duplicated().sum() > 0.2 * len(sample):
         likely = []
-    found = (_split(sample[name], name in sure) for name in (*sure, *likely))
-    return next(filter(None, found), None)
+    if found := next(filter(None, (as_sequences(sample[name], sure=True) for name in sure)), None):
+        return [found]
+    shown = (as_sequences(sample[name], sure=False) for name in dict.fromkeys(likely))
+    return list(filter(None, shown))
 
 
-def _split(column: pl.Series, sure: bool) -> _Cells | None:
+def as_sequences(column: pl.Series, sure: bool) -> _Cells | None:
     """Unless its name makes that `sure`, the cells must show that a column holds sequences."""
     cells = column.drop_nulls()
     if cells.dtype != pl.String or cells.str.contains(r"^[0-9.]+$|^[0-9]{4}-[0-9]{2}\b").all():
         return None
     shape = Sequences.sniff(cells)
+    if sure and cells.str.contains(r"^\w+(/\w+)*$").all() and cells.str.contains("/.*/").any():
+        shape = shape if shape.of_states else Sequences("/")
     pages = shape.pages(cells)
     lengths = pages.list.len()
     # The name of one page or event may have a dash or a few spaces in it.

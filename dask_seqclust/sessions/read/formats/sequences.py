@@ -66,7 +66,7 @@ class Sequences:
     @property
     def of_states(self) -> bool:
         """Whether the notation is one of TraMineR's."""
-        return self.separator in ("-", "spells", "letters")
+        return self.separator in ("-", "/", "spells", "letters")
 
     def rows(self, lines: pl.Series, names: Sequence[str] | None, first: bool) -> pl.DataFrame:
         header = pl.col(LINE) < (self.header_lines if first else 0)
@@ -89,7 +89,7 @@ class Sequences:
         elif self.separator == "letters":
             pages = lines.str.extract_all(r"\S")
         elif self.separator == "arrows":
-            pages = lines.str.replace_all(_ARROW, "\n").str.split("\n")
+            pages = lines.str.replace_all(_ARROW, "\0").str.split("\0")
         elif len(self.separator) == 1:
             pages = split_cells(lines, self.separator, multiline=False)["cells"]
         else:

@@ -12,13 +12,15 @@ from dask_seqclust.sessions.read.account import Ledger
 from dask_seqclust.sessions.read.fields import columns, periods
 from dask_seqclust.sessions.read.fields.column_names import STUDY_NAMES
 from dask_seqclust.sessions.read.fields.timelines import SpellRows, fill_periods
+from dask_seqclust.sessions.read.fields.times import MONTHS, code
 from dask_seqclust.sessions.read.formats.opening import Opening
 from dask_seqclust.sessions.read.layout import Layout
 from dask_seqclust.sessions.read.options import Options
 
-_WHOLE = r"-?[0-9]{1,6}(\.0)?"
+_WHOLE = "-?[0-9]{1,6}"
 _BOUND = rf"^({_WHOLE}|[0-9]{{4}}-[0-9]{{2}}(-[0-9]{{2}}([ T]00:00:00(\.0+)?)?)?)$"
 _PERIOD = rf"{_BOUND}|^(\pL+[-/_. ]?)?[0-9]{{1,4}}([-/_. ]?\pL*[0-9]{{1,4}})?$"
+_PERIOD += rf"|(?i)^({'|'.join(MONTHS)})\pL*$"
 _MOST_STATES = 50
 
 
@@ -28,7 +30,9 @@ def recognise(opening: Opening) -> Layout | None:
         return None
     sample = table.sample.select(pl.col(pl.String))
     named = columns.named_roles(sample.columns)
-    if named.keys() & {"page", "request", "event"} and not options.page_column:
+    of_visits = named.keys() & {"session", "visitor"}
+    pages = named.keys() & {"page", "request"} or ("event" in named and of_visits)
+    if pages and not options.page_column:
         return None
     roles = _timing(sample, options)
     ids = columns.id_columns(sample.columns, opening.name, options)
@@ -42,7 +46,7 @@ def recognise(opening: Opening) -> Layout | None:
     called_states = bool(states and matching(STUDY_NAMES["state"], states))
     # These names also number the steps of a web session.
     counted = matching(["time", "step", "seq", "position", "date"], roles.get("period", ()))
-    of_events = counted and named.keys() & {"session", "visitor"} and not called_states
+    of_events = counted and of_visits and not called_states
     if not states or of_events or not _one_state_at_a_time(sample, roles):
         return None
     if len(states) > 1:
@@ -64,7 +68,7 @@ def _timing(sample: pl.DataFrame, options: Options) -> columns.Roles:
 
     def holding(names: Sequence[str], pattern: str) -> tuple[str, ...]:
         for name in matching(names, sample.columns):
-            cells = sample.select(periods.state(pl.col(name))).to_series().drop_nulls()
+            cells = sample.select(periods.state(code(pl.col(name)))).to_series().drop_nulls()
             if cells.str.contains(pattern).sum() > 0.9 * len(cells):
                 return (name,)
         return ()
@@ -119,7 +123,7 @@ def _read_spells(layout: Layout, options: Options, chunk: Chunk) -> tuple[SpellR
     for role in timing:
         fits = pl.col(role).str.contains(_PERIOD if role == "period" else _BOUND).fill_null(False)
         rows = ledger.reject(rows, f"its {role} is missing or not understood", ~fits)
-    bounds = pl.col(timing).str.replace(r"(\.0|[ T]00:00:00(\.0+)?)$", "")
+    bounds = pl.col(timing).str.replace(r"[ T]00:00:00(\.0+)?$", "")
     spells = rows.select("session", bounds, periods.state(pl.col("state")).alias("state"))
     facts = layout.facts(rows).drop(*timing, "state", "month", strict=False)
     people = facts.group_by("session", maintain_order=True).first(ignore_nulls=True)

@@ -13,7 +13,6 @@ from dask_seqclust.errors import InputError
 from dask_seqclust.files.chunks import Chunk
 from dask_seqclust.files.columns import plain
 from dask_seqclust.files.tables import DAMAGED, Delimited
-from dask_seqclust.files.text import normalized
 from dask_seqclust.sessions.collection import MISSING_STATE
 from dask_seqclust.sessions.read.account import Ledger
 from dask_seqclust.sessions.read.batches import SessionBatch
@@ -62,8 +61,7 @@ def _read_steps(
     rows = ledger.drop(rows, "no page", pl.col("pages").list.len() == 0)
     states = rows["pages"].list.eval(pl.element().fill_null(MISSING_STATE))
     batch = SessionBatch.of_lists(states, layout.facts(rows))
-    names = normalized(pl.Series(batch.names, dtype=pl.String))
-    names = names.str.replace("^(-?[0-9]+)$", "${1}" + decimal)
+    names = pl.Series(batch.names, dtype=pl.String).str.replace("^(-?[0-9]+)$", "${1}" + decimal)
     return replace(batch, names=names.to_list(), periods=layout.steps), ledger
 
 

@@ -104,3 +104,10 @@ def test_events_that_two_exports_share_count_once_but_equal_sequences_all_count(
     for name in ("1.csv", "2.csv"):
         (tmp_path / name).write_text("a b\n")
     assert list(read_sessions(tmp_path)) == [["a", "b"]] * 2
+
+
+def test_numbers_may_be_spelled_as_a_spreadsheet_does(read):
+    rows = ["1;2016-05-09;1.234.567;d", "1;2016-05-09;727 073;c", "1;2016-05-09;5.611;b"]
+    assert list(read(["session;date;timeframe;item", *rows, "1;2016-05-09;9E+02;a"])) == [[*"abcd"]]
+    umami = ["session_id,visit_id,url_path,event_type", "u,v,/a,1.0", "u,v,/a,2.0"]
+    assert list(read(umami)) == [["/a"]]

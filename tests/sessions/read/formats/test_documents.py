@@ -56,3 +56,23 @@ def test_a_table_from_r_may_have_spaces_and_no_name_for_its_rows(read):
     sessions = read('"T1" "T2" "T3"\n"7" "at home" "b" "b"\n"8" "b" "b" "%"\n')
     assert list(sessions) == [["at home", "b", "b"], ["b", "b"]]
     assert sessions.facts["session"].to_list() == ["7", "8"]
+
+
+def test_matomos_csv_has_numbered_columns_for_a_visits_actions(read):
+    fields = [f"{name} (actionDetails {at})" for at in range(3) for name in ("type", "url")]
+    rows = ["5,action,/a,event,/a,action,/b", "6,action,/c,,,,"]
+    assert list(read([",".join(["idVisit", *fields]), *rows])) == [["/a", "/b"], ["/c"]]
+
+
+def test_ids_under_no_header_are_no_pages(read):
+    rows = [f"{at // 3},{3 - at % 3},{'abc'[at % 3]}" for at in range(6)]
+    assert list(read(rows)) == [["c", "b", "a"]] * 2
+    with pytest.raises(InputError, match="first column looks like ids"):
+        read([f"{at},a,b" for at in range(6)])
+
+
+def test_a_label_may_stand_before_each_session(read):
+    sessions = read(["x\ta b a b a b a b", "x\tb a b", "y\ta"], keep_columns=["label"])
+    assert list(sessions) == [["a", "b"] * 4, ["b", "a", "b"], ["a"]]
+    assert sessions.facts["label"].to_list() == ["x", "x", "y"]
+    assert list(read(["s1,a > b", "s2,b"])) == [["a", "b"], ["b"]]

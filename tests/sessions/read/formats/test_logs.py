@@ -90,6 +90,8 @@ LINES = {
     f'[Client {{ip}}] [Length 5] [Gzip -] "{FIREFOX}" "-"',
     "S3": "79a59df9 site [03/Mar/2026:10:0{n}:00 +0000] {ip} - 3E57 WEBSITE.GET.OBJECT key "
     f'"GET {{path}} HTTP/1.1" 200 - 113 113 7 6 "-" "{FIREFOX}" - s9lz',
+    "Heroku": f"{ISO} heroku[router]: at=info method=GET "
+    'path="{path}" host=a.example request_id=1 fwd="{ip}, 10.0.0.2" dyno=web.1 status=200 bytes=1',
     "no header": f'{ISO},{{ip}},GET,{{path}},200,512,"{FIREFOX}"',
     "Forwarded header": record(
         time=ISO, remote_addr="10.0.0.1", uri="{path}", x_forwarded_for="-",

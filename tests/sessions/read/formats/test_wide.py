@@ -15,6 +15,8 @@ JOURNEYS = [["a", "b", "c"], ["a", "a"]]
         ("Journeys\nid,T1,T2,T3,Remarks,\n1,a,b,c,good,\n2,a,a\n", JOURNEYS),
         ("sep=;\nT3;T2;T1;id\nc;b;a;1\n;a;a;2\n", JOURNEYS),
         (",Details,Values\nid,T1,T2,T3\n1,a,b,c\n2,a,a,\n", JOURNEYS),
+        ("id,T2,T3,T1\n1,b,c,a\n2,a,,a\n", JOURNEYS),
+        ("id,T1,T2\n1,start,end\n2,end,start\n", [["start", "end"], ["end", "start"]]),
         ("a,b\nt1,t2\n", [["a", "b"], ["t1", "t2"]]),
         ("a,7\nuser,1,2\n7,b\n", [["a", "7"], ["user", "1", "2"], ["7", "b"]]),
         ("p1,p2,p3\np4,p5\n", [["p1", "p2", "p3"], ["p4", "p5"]]),
