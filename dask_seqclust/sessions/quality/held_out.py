@@ -71,16 +71,17 @@ def with_verdict(quality: Quality, gains: ChanceTest) -> Quality:
     """The verdict by distances gives way, as varied clusters have low silhouettes by nature."""
     if quality.stability is None:
         return quality
-    opening = f"The clusters tell {max(gains.real, 0):.2f} nats about each page and step"
-    chance = f"the {max(gains.shuffled, 0):.2f} reached with the pages shuffled among the sessions"
+    real, chance = np.exp(np.maximum([gains.real, gains.shuffled], 0))
+    opening = f"Knowing a session's cluster makes its pages {real:.2f} times as predictable"
+    against = f"{opening}, against {chance:.2f} times with the pages shuffled among the sessions"
     factor = _CHANCE_FACTOR + _CHANCE_FOR_FEW / gains.sessions**0.5
-    weak, stability = True, f"their stability is {quality.stability:.2f}"
+    weak, back = True, f"{quality.stability:.0%} of a cluster comes back from resampled sessions"
     if gains.real <= factor * max(gains.shuffled, 0):
-        reason = f"{opening}, no real gain on {chance}: chance would give such clusters."
+        reason = f"{against}: chance would give such clusters."
     elif quality.stability < WEAK_STABILITY:
-        reason = f"{opening}, above {chance}, but {stability}: other sessions would give others."
+        reason = f"{against}, but only {back}."
     else:
-        weak, reason = False, f"{opening}, above {chance}, and {stability}."
+        weak, reason = False, f"{against}, and {back}."
     figures = {"held_out_gain": plain(gains.real), "shuffled_gain": plain(gains.shuffled)}
     return replace(quality, weak_structure=weak, reason=reason, **figures)  # type: ignore[arg-type]
 

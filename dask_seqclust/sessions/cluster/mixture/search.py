@@ -19,14 +19,17 @@ from dask_seqclust.sessions.ragged import Floats, Indices, Ragged
 
 SAMPLE_SESSIONS, _SAMPLE_PAGES, _LEAST_SAMPLE = 50_000, 1_500_000, 1_000
 _MOST_COPIES = 32
+_LEAST_SAY = 0.2  # of a session in the sample, against its share of the weight
 GROUPS, ROUNDS = (16, 32, 64), 8
 _RUN_SESSIONS, _SESSIONS_A_GROUP = 4_000, 5
 _CLUES_IN_ALL_RUNS = 4_000_000
 _COOLING = (*np.geomspace(0.25, 0.04, 8), 0.0)
 _POLISH = (0.0,) * 5
 
-SCORED_SESSIONS = 10_000
-_PRICE = 0.3
+SCORED_SESSIONS = 6_000
+# The gain is divided by this power of the clusters' entropy, so a split must tell about as much
+# for its size as those before it. Each cluster also costs this share of it, or one session's.
+_PRICE_OF_DETAIL, _PRICE_OF_A_CLUSTER = 0.4, 0.002
 _PATIENCE = 8
 
 
@@ -37,10 +40,7 @@ class Run(NamedTuple):
 
 
 class TriedK(NamedTuple):
-    """One k. `clusters` is less where some got no session."""
-
     k: int
-    clusters: int
     gain: float
     agreement: float
     score: float
@@ -61,6 +61,7 @@ def sample(
 ) -> tuple[Indices, Evidence]:
     """Ascending rows that have a clue, and their evidence. A row repeats by its weight's root."""
     copies = np.clip(np.sqrt(weights).round(), weights > 0, _MOST_COPIES)
+    copies = np.maximum(copies, np.floor(_LEAST_SAY * copies.sum() * weights / weights.sum()))
     length = max(float(np.average(recoded.lengths, weights=copies)), 1)
     enough = _LEAST_SAMPLE + 2 * int(np.count_nonzero(weights))
     size = int(min(max(_SAMPLE_PAGES / length, _LEAST_SAMPLE), enough, most))
@@ -120,15 +121,16 @@ def _try_each(
 ) -> list[TriedK]:
     rows = np.arange(0, evidence.shape[0], 1 + evidence.shape[0] // SCORED_SESSIONS)
     evidence, consensus = evidence[rows], consensus._replace(votes=consensus.votes[rows])
-    tried: list[TriedK] = []
+    price, tried = max(_PRICE_OF_A_CLUSTER, 1 / len(rows)), list[TriedK]()
     for k in ks:
         shares = consensus.shares(k)
         labels = anneal(evidence, shares.argmax(axis=1), k, _POLISH[:2], rng)
         sizes = np.unique(labels, return_counts=True)[1] / len(labels)
         gain, entropy = held_out_gain(evidence, labels), -float(sizes @ np.log(sizes))
         agreement = float(shares[np.arange(len(labels)), labels].mean())
-        score = gain * agreement**2 / entropy**_PRICE if entropy else 0.0
-        tried.append(TriedK(k, len(sizes), *np.round([gain, agreement, score], 6).tolist()))
+        worth = gain * agreement**0.5 / entropy**_PRICE_OF_DETAIL if entropy else 0.0
+        score = max(worth, 0) * np.exp(-price * k)
+        tried.append(TriedK(k, *np.round([gain, agreement, score], 6).tolist()))
         if k >= max(tried, key=lambda trial: trial.score).k + _PATIENCE:
             break
     return tried
