@@ -26,7 +26,7 @@ class Consensus(NamedTuple):
     @classmethod
     def of(cls, evidence: Evidence, groupings: Sequence[Indices], most: int) -> "Consensus":
         """Of each run's group for each session, or -1. It can be cut into `most` clusters."""
-        votes = hstack([membership(one, max(one.max(), 0) + 1) for one in groupings], format="csr")
+        votes = hstack(list(map(_members, groupings)), format="csr")
         votes = votes[:, np.flatnonzero(votes.sum(axis=0))]
         members = votes.T.tocsr()
         links = (members @ votes).toarray()
@@ -37,16 +37,27 @@ class Consensus(NamedTuple):
         values, vectors = np.linalg.eigh(links / np.outer(roots, roots))
         return cls(votes, (vectors * np.maximum(values, 1e-3))[:, : -most - 1 : -1])
 
-    def shares(self, k: int) -> Floats:
-        """For each session, the share of the runs that put it in each of up to `k` clusters."""
+    def cut(self, k: int) -> Indices:
+        """For each session, the one of up to `k` clusters that most of its groups are in."""
         axes = self.axes[:, :k]
         centres = axes[_pivots(axes)]
         weighted = _unit(axes) * self.votes.sum(axis=0)[:, None]
         for _ in range(_ROUNDS):
             joined = np.eye(k)[(axes @ _unit(centres).T).argmax(axis=1)]
             centres = joined.T @ weighted
-        shares: Floats = self.votes @ joined / np.maximum(self.votes.sum(axis=1), 1)[:, None]
-        return shares
+        labels: Indices = (self.votes @ joined).argmax(axis=1)
+        return labels
+
+
+def agreement(groupings: Sequence[Indices], labels: Indices) -> float:
+    """The share of the sessions that are in the same cluster as most of their group."""
+    clusters = membership(labels, labels.max() + 1)
+    overlaps = ((_members(groups).T @ clusters).toarray() for groups in groupings)
+    return float(np.mean([both.max(axis=1).sum() / max(both.sum(), 1) for both in overlaps]))
+
+
+def _members(groups: Indices) -> csr_array:
+    return membership(groups, max(groups.max(), 0) + 1)
 
 
 def _likeness(members: csr_array, evidence: Evidence) -> Floats:

@@ -7,7 +7,7 @@ import numpy as np
 
 from dask_seqclust.sessions.cluster.mixture.annealing import anneal
 from dask_seqclust.sessions.cluster.mixture.clues import Clues, Evidence
-from dask_seqclust.sessions.cluster.mixture.consensus import Consensus
+from dask_seqclust.sessions.cluster.mixture.consensus import Consensus, agreement
 from dask_seqclust.sessions.cluster.mixture.counts import (
     held_out_gain,
     likeliest,
@@ -28,8 +28,11 @@ _POLISH = (0.0,) * 5
 
 SCORED_SESSIONS = 6_000
 # The gain is divided by this power of the clusters' entropy, so a split must tell about as much
-# for its size as those before it. Each cluster also costs this share of it, or one session's.
-_PRICE_OF_DETAIL, _PRICE_OF_A_CLUSTER = 0.4, 0.002
+# for its size as those before it.
+_PRICE_OF_DETAIL = 0.45
+# More clusters than a reader takes in must be clear-cut: each raises the power of the agreement.
+_AGREEMENT, _EASILY_READ, _AGREEMENT_FOR_MORE = 0.5, 8, 0.1
+_LEAST_PRICE = 0.001  # of a cluster, as a share of the score; or one session's share
 _PATIENCE = 8
 
 
@@ -109,28 +112,37 @@ def find_groups(evidence: Evidence, run: Run, start: Indices | None = None) -> I
 
 
 def settle(evidence: Evidence, groupings: Sequence[Indices], ks: range, seed: int) -> Found:
-    """The clusters for the best of `ks`."""
+    """The clusters for the best of `ks`, from the groups of the planned runs."""
     consensus, rng = Consensus.of(evidence, groupings, ks[-1]), np.random.default_rng(seed)
-    tried = _try_each(evidence, consensus, ks, rng) if len(ks) > 1 else []
+    finest = groupings[len(GROUPS) - 1 :: len(GROUPS)]
+    tried = _try_each(evidence, consensus, finest, ks, rng) if len(ks) > 1 else []
     k = max(tried, key=lambda trial: trial.score).k if tried else ks[0]
-    return Found(anneal(evidence, consensus.shares(k).argmax(axis=1), k, _POLISH, rng), k, tried)
+    return Found(anneal(evidence, consensus.cut(k), k, _POLISH, rng), k, tried)
 
 
 def _try_each(
-    evidence: Evidence, consensus: Consensus, ks: range, rng: np.random.Generator
+    evidence: Evidence,
+    consensus: Consensus,
+    groupings: Sequence[Indices],
+    ks: range,
+    rng: np.random.Generator,
 ) -> list[TriedK]:
     rows = np.arange(0, evidence.shape[0], 1 + evidence.shape[0] // SCORED_SESSIONS)
     evidence, consensus = evidence[rows], consensus._replace(votes=consensus.votes[rows])
-    price, tried = max(_PRICE_OF_A_CLUSTER, 1 / len(rows)), list[TriedK]()
+    groupings, tried = [groups[rows] for groups in groupings], list[TriedK]()
     for k in ks:
-        shares = consensus.shares(k)
-        labels = anneal(evidence, shares.argmax(axis=1), k, _POLISH[:2], rng)
-        sizes = np.unique(labels, return_counts=True)[1] / len(labels)
-        gain, entropy = held_out_gain(evidence, labels), -float(sizes @ np.log(sizes))
-        agreement = float(shares[np.arange(len(labels)), labels].mean())
-        worth = gain * agreement**0.5 / entropy**_PRICE_OF_DETAIL if entropy else 0.0
-        score = max(worth, 0) * np.exp(-price * k)
-        tried.append(TriedK(k, *np.round([gain, agreement, score], 6).tolist()))
+        labels = anneal(evidence, consensus.cut(k), k, _POLISH[:2], rng)
+        gain, agreed = held_out_gain(evidence, labels), agreement(groupings, labels)
+        tried.append(
+            TriedK(k, *np.round([gain, agreed, _score(gain, agreed, labels, k)], 6).tolist())
+        )
         if k >= max(tried, key=lambda trial: trial.score).k + _PATIENCE:
             break
     return tried
+
+
+def _score(gain: float, agreed: float, labels: Indices, k: int) -> float:
+    sizes = np.unique(labels, return_counts=True)[1] / len(labels)
+    entropy, price = -float(sizes @ np.log(sizes)), max(_LEAST_PRICE, 1 / len(labels))
+    trust = agreed ** (_AGREEMENT + _AGREEMENT_FOR_MORE * max(k - _EASILY_READ, 0))
+    return max(gain, 0) * trust * (1 - price) ** k / entropy**_PRICE_OF_DETAIL if entropy else 0.0
