@@ -57,7 +57,7 @@ class SessionModel(StoredModel, frozen=True):
                 "rows together, or use SessionKMedoids.predict"
             )
         given = in_scope(as_sessions(sessions), [*self.where, *as_list(where)], self.within)
-        ruled = under_rules(given, self.rules)
+        ruled = under_rules(given, self.rules, self.pages)
         veil = veil_for(self, ruled)
         weight_column = weight_column or self.weight_column
         screening = screen(ruled, self.keep_single_page, self.goals, veil, weight_column)

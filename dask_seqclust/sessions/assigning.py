@@ -32,10 +32,12 @@ def medoid_distances(prototypes: Prototypes) -> Delayed:
     return TaskGroup("compare-medoids").call(Prototypes.apart, prototypes)
 
 
-def under_rules(sessions: Sessions, rules: dict[str, object]) -> Sessions:
+def under_rules(
+    sessions: Sessions, rules: dict[str, object], known: Sequence[str] = ()
+) -> Sessions:
     if sessions.rules == rules or not rules:
         return sessions
-    return replace(apply_rules(sessions, rules), rules=rules)
+    return replace(apply_rules(sessions, rules, known), rules=rules)
 
 
 def veil_for(model: StoredModel, sessions: Sessions) -> Veil | None:
@@ -57,7 +59,7 @@ def in_scope(sessions: Sessions, where: Sequence[str], within: Within | None) ->
 
 
 def labels_under(model: StoredModel, sessions: Sessions) -> Indices:
-    ruled = under_rules(sessions, model.rules)
+    ruled = under_rules(sessions, model.rules, model.pages)
     screening = screen(ruled, model.keep_single_page, model.goals, veil_for(model, ruled))
     return place(model, screening).labels
 

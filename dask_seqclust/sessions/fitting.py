@@ -13,11 +13,9 @@ from dask_seqclust.sessions.assigning import medoid_distances, relabelled
 from dask_seqclust.sessions.cluster.labelling import Labelling
 from dask_seqclust.sessions.cluster.medoids.prototypes import Prototypes
 from dask_seqclust.sessions.compare.census import take_census
-from dask_seqclust.sessions.describe.description import DESCRIBING, Description, describe
-from dask_seqclust.sessions.describe.names import name_clusters
+from dask_seqclust.sessions.describe.description import DESCRIBING, Description, describe, names_of
 from dask_seqclust.sessions.describe.placement import Placement
 from dask_seqclust.sessions.describe.rules import Grouped, NameRule
-from dask_seqclust.sessions.describe.state_names import name_by_states
 from dask_seqclust.sessions.matrix.build import beside
 from dask_seqclust.sessions.methods import method_named
 from dask_seqclust.sessions.methods.interface import Fit, Request
@@ -168,6 +166,4 @@ def _named(
     if prototypes.measure.metric.pairwise:
         return [None] * found.placement.k, [f"Around {row}" for [row] in prototypes.medoids]
     rules = grouped.rules(found.placement.k)
-    if found.states:
-        return rules, name_by_states(rules, grouped)
-    return rules, name_clusters(rules, found.profiles[:-1])
+    return rules, names_of(rules, grouped, found.profiles[:-1])

@@ -114,7 +114,7 @@ def prepare_job(
     measure, outer = Measure.from_options(metric, **scoring), outer_cluster(within)
     measure, accepted = measure.accept(sessions)
     given = in_scope(accepted, as_list(where), outer)
-    given = under_rules(given, outer.model.rules) if outer else given
+    given = under_rules(given, outer.model.rules, outer.model.pages) if outer else given
     hides = needs_veil(given) and not keep_private
     ruled, veil = _veiled(given) if hides else (given, None)
     goals = find_goals(ruled, as_list(goal), _funnels(funnel), veil)

@@ -1,5 +1,6 @@
 """What the release at be10539 wrote still opens whole, and its program still runs."""
 
+import gzip
 import shutil
 import subprocess
 import sys
@@ -53,3 +54,19 @@ def test_an_exact_search_finds_its_blocks_in_the_store(cli, tmp_path):
 def test_the_program_runs():
     done = subprocess.run([sys.executable, HERE / "program.py"], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
+
+
+def test_a_model_that_holds_encoded_pages_still_matches_them(tmp_path):
+    def accented(text):
+        return text.replace("/tents", "/t%C3%A9nts")
+
+    (tmp_path / "model.json").write_text(
+        accented((HERE / "model.json").read_text("utf-8")), "utf-8"
+    )
+    log = tmp_path / "shop.log"
+    log.write_text(accented(gzip.decompress((HERE / "shop.log.gz").read_bytes()).decode()))
+    model, released = sc.SessionModel.load(tmp_path), pl.read_parquet(HERE / "assignments.parquet")
+    for rules in (model.rules, None):
+        found = model.assign(sc.read_sessions(log, rules=rules)).assignments
+        assert found["distance"].sum() == pytest.approx(released["distance"].sum())
+    assert model.predict_next(["/", "/ténts"], top=1)[0].page == "/t%C3%A9nts/ridge-two"

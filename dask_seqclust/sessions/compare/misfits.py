@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dask_seqclust.sessions.describe.names import name_clusters
+from dask_seqclust.sessions.describe.description import names_of
 from dask_seqclust.sessions.describe.placement import Placement
 from dask_seqclust.sessions.describe.profiles import Profile, profile_clusters
 from dask_seqclust.sessions.describe.rules import Claim, Grouped, NameRule
@@ -35,7 +35,7 @@ def describe_misfits(placement: Placement, misfit: Flags, share_before: float) -
     return Misfits(
         profile.size / len(screening.compared),
         share_before,
-        name_clusters([rule], [profile])[0],
+        names_of([rule], grouped, [profile])[0],
         rule,
         grouped.claims([rule])[0],
         profile,

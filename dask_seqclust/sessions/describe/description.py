@@ -9,8 +9,11 @@ from dask_seqclust.runtime import progress
 from dask_seqclust.sessions.align.measures import Measure
 from dask_seqclust.sessions.describe.conversion import GoalResult, measure_conversion
 from dask_seqclust.sessions.describe.make_up import MakeUp, measure_make_up
+from dask_seqclust.sessions.describe.names import name_clusters
 from dask_seqclust.sessions.describe.placement import Placement
 from dask_seqclust.sessions.describe.profiles import Profile, profile_clusters
+from dask_seqclust.sessions.describe.rules import Grouped, NameRule
+from dask_seqclust.sessions.describe.state_names import name_by_states
 from dask_seqclust.sessions.describe.states import StateDescription, describe_states
 from dask_seqclust.sessions.describe.timeline import Timeline, measure_timeline
 from dask_seqclust.sessions.prepare.goals import Goal
@@ -45,6 +48,15 @@ def describe(
     unit = "session" if placement.sessions.periods is None else "sequence"
     unit = "row" if measure.metric.pairwise else unit
     return Description(placement, profiles, goals, make_ups, timeline, states, unit)
+
+
+def names_of(
+    rules: Sequence[NameRule | None], grouped: Grouped, profiles: Sequence[Profile]
+) -> list[str]:
+    """The rules in words: of pages, or of states and their durations."""
+    if grouped.sessions.periods is None:
+        return name_clusters(rules, profiles)
+    return name_by_states(rules, grouped)
 
 
 def _states(placement: Placement, measure: Measure) -> StateDescription | None:

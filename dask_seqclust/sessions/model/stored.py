@@ -128,7 +128,7 @@ class StoredModel(Struct, frozen=True, kw_only=True, eq=False, dict=True):
         names = list(map(str, pages))
         if all(name in self.next_pages for name in names):  # the rules would take milliseconds
             return names
-        names = page_names(names, self.rules)
+        names = page_names(names, self.rules, self.pages)
         return self.veil.names(names) if self.veiled else names
 
     def reading_rules(self) -> dict[str, Any]:

@@ -33,7 +33,7 @@ def step_named(
 ) -> str:
     """The page, event or pattern as it was typed, or else as the rules of reading name it."""
     names = list(dict.fromkeys([*sessions.pages, *_events(sessions)["name"], *known]))
-    for name in (str(typed), page_names([str(typed)], sessions.rules)[0]):
+    for name in (str(typed), page_names([str(typed)], sessions.rules, names)[0]):
         if named_by(name, names).any():
             return name
     from rapidfuzz import fuzz, process

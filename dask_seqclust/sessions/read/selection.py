@@ -94,7 +94,7 @@ def _meeting(sessions: Sessions, subject: str, sign: str, value: str) -> Flags:
 def _with_page(sessions: Sessions, subject: str, typed: str) -> Flags:
     pages, distinct = named_by(typed, sessions.pages), sessions.distinct
     if not pages.any():
-        pages = named_by(page_names([typed], sessions.rules)[0], sessions.pages)
+        pages = named_by(page_names([typed], sessions.rules, sessions.pages)[0], sessions.pages)
     wanted = pages[distinct.codes]
     if subject != "page":
         ends = distinct.offsets[:-1] if subject == "entry" else distinct.offsets[1:] - 1
