@@ -7,7 +7,7 @@ from typing import Any
 import polars as pl
 
 from dask_seqclust.snippets.batch.outcomes import Outcome
-from dask_seqclust.snippets.batch.tally import BatchTally
+from dask_seqclust.snippets.batch.tally import FAILURES_NAMED, BatchTally
 from dask_seqclust.snippets.scores import BASELINES
 
 QUALITY = ("ari", "precision", "recall", "f", "coverage")
@@ -127,7 +127,10 @@ class Evaluation:
             "  ".join([name.ljust(widths[0]), *map(str.rjust, cells, widths[1:])]).rstrip()
             for name, *cells in rows
         ]
-        return "\n".join([*lines, self.describe_left_out()]).rstrip()
+        # The batch names the failures of its own methods.
+        theirs = [one for one in self.failures if one.method not in self.tally.methods]
+        named = [f'{one.method} failed on "{one.query}"' for one in theirs[:FAILURES_NAMED]]
+        return "\n".join(filter(None, [*lines, self.describe_left_out(), "; ".join(named)]))
 
     def describe_left_out(self) -> str:
         compared = f"{self.tally.queries - len(self.left_out):,} of {self.tally.queries:,}"

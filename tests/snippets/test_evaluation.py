@@ -103,3 +103,4 @@ def test_means_are_over_the_queries_on_which_no_method_failed(sample, tmp_path):
     assert summary["baselines"]["singletons"]["clusters"] == sum(read_queries(sample).sizes[1:]) / 2
     assert summary["failed"][0] == {"query": "jaguar", "method": "flaky", "error": "timed out"}
     assert "over the 2 of 3 queries" in evaluation.describe()
+    assert 'flaky failed on "jaguar"' in evaluation.describe()
