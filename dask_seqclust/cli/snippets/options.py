@@ -43,8 +43,10 @@ def snippet_options(command: Callable[..., None]) -> Callable[..., None]:
     @click.option("--encoding", help="The input's encoding, if it is not detected.")
     @functools.wraps(command)
     def with_word_lists(**options: Any) -> None:
+        from dask_seqclust.runtime import progress
         from dask_seqclust.snippets.read.word_lists import read_entries, read_synonyms
 
+        progress.expect("Writing the report", 1)
         lists = {name: read_entries(options[name]) for name in ("stop_words", "stop_labels")}
         command(**options | lists | {"synonyms": read_synonyms(options["synonyms"])})
 

@@ -1,7 +1,6 @@
 """Clusters many queries as independent Dask tasks, and hands the outcomes over in order."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 from itertools import accumulate
@@ -10,8 +9,8 @@ from os import PathLike
 from dask_seqclust.errors import InputError, JobError
 from dask_seqclust.runtime import progress
 from dask_seqclust.runtime.feed import surviving
-from dask_seqclust.runtime.stream import in_order, window_size
-from dask_seqclust.runtime.tasks import TaskGroup, gather
+from dask_seqclust.runtime.stream import in_order
+from dask_seqclust.runtime.tasks import TaskGroup, gather, thread_count
 from dask_seqclust.snippets.batch.outcomes import Finished, Work
 from dask_seqclust.snippets.batch.parts import BatchInput, Part, Spread, blocks_of, spread
 from dask_seqclust.snippets.batch.tally import BatchTally
@@ -22,6 +21,7 @@ from dask_seqclust.snippets.results import Settings
 from dask_seqclust.snippets.scores import BASELINES
 
 TASK_NAME = "cluster-queries"
+_SECONDS_A_RESULT = 2e-4  # roughly, until the first tasks show the real pace
 
 
 @dataclass(frozen=True)
@@ -56,6 +56,8 @@ def start_batch(
         results=sum(part.results for part in found.parts),
         labelled=sum(part.labelled for part in found.parts),
     )
+    seconds = tally.results * len(real) * _SECONDS_A_RESULT / thread_count()
+    progress.expect("Clustering queries", seconds)
     outcomes = _run_parts(work, found, partial(blocks_of, source), texts_for)
     return Batch(_counted(outcomes, tally, found.notes), tally)
 
@@ -94,28 +96,23 @@ def _run_parts(
     blocks, parts, done = found.blocks, found.parts, 0
     before = accumulate((part.weight for part in parts), initial=0)
     with_text = [weight < texts_for for weight in before]
-    while True:
-        calls = (
-            (blocks[part.block], part.rows, with_text[at])
-            for at, part in enumerate(parts[done:], done)
-        )
-        with closing(in_order(TASK_NAME, work.run, calls)) as values:
-            while finished := next(values, None):
+    while done < len(parts):
+        blocks = blocks or surviving(read_again).blocks
+        rest = zip(parts[done:], with_text[done:], strict=False)
+        calls = ((blocks[part.block], part.rows, text) for part, text in rest)
+        values = in_order(TASK_NAME, work.run, calls)
+        for finished in values:
+            if finished:
                 yield finished
                 done += 1
-        if done == len(parts):
-            return
-        # Any part under way may be what kills workers. They run again from the client's copy,
-        # which no death takes away.
-        blocks.clear()
-        suspects = surviving(partial(_fetch, read_again, parts[done : done + window_size()]))
-        again = ((some, slice(None), with_text[at]) for at, some in enumerate(suspects, done))
-        retried = list(in_order(TASK_NAME, work.run, again))
-        for some, finished in zip(suspects, retried, strict=True):
-            yield from [finished] if finished else _run_alone(work, some, with_text[done])
-            done += 1
-        if done < len(parts):
-            blocks = surviving(read_again).blocks
+                continue
+            # The input may have died with the worker. The client's copy of a part cannot.
+            held = dict(enumerate([None, *values], done))
+            blocks.clear()
+            lost = [at for at, value in held.items() if not value]
+            copies = surviving(partial(_fetch, read_again, [parts[at] for at in lost]))
+            yield from _retried(work, held, dict(zip(lost, copies, strict=True)), with_text)
+            done += len(held)
 
 
 def _fetch(read_again: Callable[[], QueryBlocks], parts: list[Part]) -> list[Queries]:
@@ -123,14 +120,19 @@ def _fetch(read_again: Callable[[], QueryBlocks], parts: list[Part]) -> list[Que
     return gather([group.call(Queries.__getitem__, blocks[one.block], one.rows) for one in parts])
 
 
+def _retried(
+    work: Work, held: dict[int, Finished | None], lost: dict[int, Queries], with_text: list[bool]
+) -> Iterator[Finished]:
+    """`held` has the parts that were under way, and `lost` the queries of those without a value."""
+    calls = ((queries, slice(None), with_text[at]) for at, queries in lost.items())
+    again = dict(zip(lost, in_order(TASK_NAME, work.run, calls), strict=False))
+    for at, finished in (held | again).items():
+        yield from [finished] if finished else _run_alone(work, lost[at], with_text[at])
+
+
 def _run_alone(work: Work, queries: Queries, with_text: bool) -> Iterator[Finished]:
     """A death counts against all tasks on the worker, so only a query that runs alone is blamed."""
-    [finished] = in_order(TASK_NAME, work.run, [(queries, slice(None), with_text)])
-    if finished:
-        yield finished
-    elif half := len(queries) // 2:
-        yield from _run_alone(work, queries[:half], with_text)
-        yield from _run_alone(work, queries[half:], with_text)
-    else:
-        cause = "its worker died on every try, perhaps for lack of memory"
-        yield work.failing(queries, cause, with_text)
+    cause = "its worker died on every try, perhaps for lack of memory"
+    for single in (queries[at : at + 1] for at in range(len(queries))):
+        [finished] = in_order(TASK_NAME, work.run, [(single, slice(None), with_text)])
+        yield finished or work.failing(single, cause, with_text)

@@ -17,12 +17,8 @@ from dask_seqclust.snippets.batch.tables import TableShape, check_per
 from dask_seqclust.snippets.batch.tally import BatchTally
 from dask_seqclust.snippets.cluster import DEFAULT_METHOD, check
 from dask_seqclust.snippets.read.fields.roles import NAMES
-from dask_seqclust.snippets.read.inputs import (
-    QuerySource,
-    ReadingOptions,
-    find_inputs,
-    is_dask_frame,
-)
+from dask_seqclust.snippets.read.frames import is_dask_frame
+from dask_seqclust.snippets.read.inputs import QuerySource, ReadingOptions, find_inputs
 from dask_seqclust.snippets.results import Settings
 
 

@@ -1,7 +1,7 @@
 """Reads one chunk, of any kind of input, as a table and then as rows."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -41,9 +41,19 @@ class ChunkReader:
     def __call__(self, chunk: Chunk) -> Excerpt:
         table = self.form(self, chunk)
         lines = _line_count(chunk.data) if isinstance(chunk.data, bytes) else 0
-        return excerpt_of(table, self.roles_in(table), self.given, self.origin, lines)
+        return excerpt_of(table, self._roles_in(table), self.given, self.origin, lines)
 
-    def roles_in(self, table: pl.DataFrame) -> RoleColumns:
+    def sniffed(self, chunks: Iterable[Chunk]) -> "ChunkReader":
+        """With the header and roles of the first chunk that has any, for all to be read alike."""
+        reader = self
+        for chunk in chunks:
+            if self.form is from_delimited and not reader.header:
+                reader = replace(reader, header=reader.find_header(chunk))
+            if any((roles := reader._roles_in(reader.form(reader, chunk))).values()):
+                return replace(reader, roles=roles)
+        return reader
+
+    def _roles_in(self, table: pl.DataFrame) -> RoleColumns:
         found = find_roles(table, self.given)
         if self.roles:
             kept = {role: [c for c in self.roles[role] if c in table.columns] for role in found}
@@ -87,9 +97,8 @@ def from_delimited(reader: ChunkReader, chunk: Chunk) -> pl.DataFrame:
     return _data_rows(rows, reader.given)
 
 
-def from_workbook(reader: ChunkReader, chunk: Chunk) -> pl.DataFrame:
-    rows = tables.excel_rows(chunk.data, partial(is_known, given=reader.given))
-    return _data_rows(rows, reader.given)
+def from_sheet(reader: ChunkReader, chunk: Chunk) -> pl.DataFrame:
+    return _data_rows(chunk.data, reader.given)
 
 
 def from_frame(reader: ChunkReader, chunk: Chunk) -> pl.DataFrame:
@@ -108,7 +117,8 @@ def _data_rows(rows: pl.DataFrame, given: Mapping[str, str]) -> pl.DataFrame:
     if not holders:
         return table
     # Cells with objects are read as JSON is, which also finds whole responses in them.
-    records = table.drop(name for name in table.columns if name.startswith(_dotted(holders)))
+    inner = tuple(f"{name}." for name in holders)
+    records = table.drop(name for name in table.columns if name.startswith(inner))
     return result_table(map(partial(_parsed, holders), records.iter_rows(named=True)), given)
 
 
@@ -119,10 +129,6 @@ def _holds_objects(column: pl.Series) -> bool:
     objects = cells.filter(cells.str.contains(r'^\[?\s*\{\s*"'))
     is_json = cells.str.contains(r"^[\[{]").all()
     return is_json and len(objects) > 0 and nested.parse_json(objects[0]) is not None
-
-
-def _dotted(names: list[str]) -> tuple[str, ...]:
-    return tuple(f"{name}." for name in names)
 
 
 def _parsed(holders: list[str], row: dict[str, Any]) -> dict[str, Any]:

@@ -11,6 +11,7 @@ import polars as pl
 from dask.delayed import Delayed
 
 from dask_seqclust.errors import InputError
+from dask_seqclust.runtime import progress
 from dask_seqclust.runtime.tasks import TaskGroup, gather, keep
 from dask_seqclust.snippets.read.inputs import StartReading
 from dask_seqclust.snippets.read.queries import Queries, compact
@@ -42,12 +43,14 @@ class _SizedFrame:
 
 def read_blocks(start_reading: StartReading) -> QueryBlocks:
     """Call it within `surviving`."""
-    read, group = start_reading(), TaskGroup("group-queries")
-    surveys = gather([group.call(_surveys, task) for task in read], "Reading results")
+    group = TaskGroup("group-queries")
+    with progress.stage("Reading results"):
+        read = start_reading()
+        surveys = gather([group.call(_surveys, task) for task in read], "Chunks")
     totals: dict[Origin, Survey] = {}
     earlier = [[_count_in(totals, one) for one in some] for some in surveys]
-    for origin in (origin for origin, total in totals.items() if not total.rows):
-        raise InputError(f"{origin.name}: holds no search results")
+    if empty := [origin.name for origin, total in totals.items() if not total.rows]:
+        raise InputError(f"{empty[0]}: holds no search results")
 
     calls = (
         group.call(_settled, task, [(one, totals[one.origin]) for one in before])
@@ -56,7 +59,7 @@ def read_blocks(start_reading: StartReading) -> QueryBlocks:
     chunks = keep(list(calls), wait=False)
     sizes = [group.call(_sizes, chunk, at) for at, chunk in enumerate(chunks)]
     [plan] = keep([group.call(_plan, sizes, BLOCK_ROWS)], wait=False)
-    [(sources, lookalikes)] = gather([group.call(_outline, plan)])
+    [(sources, lookalikes)] = gather([group.call(_outline, plan)], "Grouping by query")
     dealt = [group.call(_dealt, chunk, at, plan) for at, chunk in enumerate(chunks)]
     blocks = [
         group.call(_block, [group.call(dict.get, dealt[at], block) for at in some])

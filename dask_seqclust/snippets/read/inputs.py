@@ -1,30 +1,29 @@
 """Turns what the user gives into inputs, and those into tasks that read them."""
 
-import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
+from operator import attrgetter
 from typing import Any, TypeAlias
 
-import polars as pl
 from dask.delayed import Delayed
 
 from dask_seqclust.files import chunks, parquet
 from dask_seqclust.files.chunks import Chunk, Cutting
 from dask_seqclust.files.sources import Source, find_sources
-from dask_seqclust.files.tables import binary_kind
+from dask_seqclust.files.tables import binary_kind, excel_rows
 from dask_seqclust.runtime import feed
 from dask_seqclust.runtime.feed import Portion
-from dask_seqclust.runtime.tasks import TaskGroup, keep
 from dask_seqclust.snippets.read import chunk_tables
 from dask_seqclust.snippets.read.chunk_tables import ChunkReader
+from dask_seqclust.snippets.read.fields.roles import is_known
 from dask_seqclust.snippets.read.formats import cutting
 from dask_seqclust.snippets.read.formats.json_text import has_a_value_a_line, split_json
 from dask_seqclust.snippets.read.formats.xml_text import declared_encoding, split_xml
-from dask_seqclust.snippets.read.four_files import read_four_files, split_data_sets, stem
-from dask_seqclust.snippets.read.queries import compact
-from dask_seqclust.snippets.read.rows import Excerpt, Origin
+from dask_seqclust.snippets.read.four_files import DataSet, read_four_files, split_data_sets, stem
+from dask_seqclust.snippets.read.frames import frame_reading, is_frame
+from dask_seqclust.snippets.read.rows import Origin
 
 # Paths, globs or URLs; or a pandas, polars or Dask frame; or records or responses.
 QuerySource: TypeAlias = Any
@@ -32,8 +31,6 @@ QuerySource: TypeAlias = Any
 StartReading = Callable[[], list[Delayed]]
 
 TASK_NAME = "read-results"
-FRAME_ROWS = 50_000  # in a chunk
-_ROW_BYTES = 300
 
 
 @dataclass(frozen=True)
@@ -56,149 +53,84 @@ class ReadingOptions:
 
 
 @dataclass(frozen=True)
-class _ChunkedInput:
-    """`load` gives all chunks in turn. `portions` lets workers share them, where they can."""
+class _ChunkedFile:
+    """`load` gives all chunks in turn. `share` lets workers load them side by side, if they can."""
 
+    file: Source
     reader: ChunkReader
     load: Callable[[], Iterable[Chunk]]
-    portions: Callable[[ChunkReader], list[Portion]]
+    share: Callable[[ChunkReader], list[Portion]] | None = None
 
-    def sniffed(self) -> "_ChunkedInput":
-        """With the columns of its first chunk, so that all chunks are read alike."""
-        reader = self.reader
-        for chunk in self.load():
-            if reader.form is chunk_tables.from_delimited and not reader.header:
-                reader = replace(reader, header=reader.find_header(chunk))
-            if any((roles := reader.roles_in(reader.form(reader, chunk))).values()):
-                return replace(self, reader=replace(reader, roles=roles))
-        return self
+    def portions(self) -> list[Portion]:
+        if self.share:
+            return self.share(self.reader)
+        return [Portion(self.reader, self.load, self.file.size or 0, not self.file.remote)]
+
+    def sniffed(self) -> "_ChunkedFile":
+        return replace(self, reader=self.reader.sniffed(self.load()))
 
 
 def find_inputs(given: QuerySource, options: ReadingOptions) -> StartReading:
     """Looks at the start of the input, and refuses what cannot be read, without a cluster."""
-    if is_dask_frame(given):
-        parts = partial(_partition_chunks, given)
-        reader = _ChunkedInput(options.frame_reader(), parts, lambda _: []).sniffed().reader
-        return partial(_read_partitions, given, reader)
-    whole: list[Portion] = []
-    if (frame := _as_frame(given)) is not None:
-        load = partial(_frame_chunks, frame)
-        inputs = [
-            _ChunkedInput(
-                options.frame_reader(), load, lambda r: [Portion(r, load, 0, True)]
-            ).sniffed()
-        ]
-    else:
-        data_sets, files = split_data_sets(find_sources(given))
-        for data_set in data_sets:
-            load = partial(read_four_files, data_set, options.encoding)
-            size = data_set["results"].size or 0
-            whole.append(Portion(_content, load, size, not data_set["results"].remote))
-        inputs = list(_file_inputs(files, options))
-    return lambda: feed.map_chunks(
-        TASK_NAME, [*whole, *(part for one in inputs for part in one.portions(one.reader))]
-    )
-
-
-def is_dask_frame(given: QuerySource) -> bool:
-    return hasattr(given, "to_delayed") and hasattr(given, "columns")
-
-
-def _as_frame(given: QuerySource) -> Any:
-    if isinstance(given, pl.LazyFrame):
-        return given.collect()
-    if isinstance(given, dict):
-        return [given]
-    if isinstance(given, list | tuple):
-        return list(given) if given and isinstance(given[0], dict) else None
-    return given if not isinstance(given, str | os.PathLike) and hasattr(given, "columns") else None
-
-
-def _file_inputs(files: list[Source], options: ReadingOptions) -> Iterator[_ChunkedInput]:
+    if is_frame(given):
+        return frame_reading(TASK_NAME, given, options.frame_reader())
+    data_sets, files = split_data_sets(find_sources(given))
+    whole = [_data_set_portion(data_set, options.encoding) for data_set in data_sets]
     stems = Counter(map(stem, files))
+    found: list[_ChunkedFile] = []
     for file in files:
         origin = options.origin(file.name, stem(file) if stems[stem(file)] == 1 else file.name)
-        found = _file_input(file, origin, options)
+        chunked = _chunked(file, origin, options)
         # A file of one chunk needs no look ahead, but the first shows most mistakes early.
-        is_small = (
-            not (file.packed or binary_kind(file)) and (file.size or 2**60) < chunks.CHUNK_BYTES
-        )
-        yield found if is_small and file is not files[0] else found.sniffed()
+        found.append(chunked if found and _is_one_chunk(file) else chunked.sniffed())
+    return partial(_read_files, whole, found)
 
 
-def _file_input(file: Source, origin: Origin, options: ReadingOptions) -> _ChunkedInput:
-    reader = partial(ChunkReader, origin=origin, given=options.columns)
-    if (kind := binary_kind(file)) == "Parquet":
-        return _streamed(reader(chunk_tables.from_frame), file, partial(_parquet_chunks, file))
-    if kind == "Excel":
-        return _streamed(reader(chunk_tables.from_workbook), file, partial(_workbook_chunks, file))
+def _read_files(whole: list[Portion], files: list[_ChunkedFile]) -> list[Delayed]:
+    return feed.map_chunks(TASK_NAME, whole + [one for file in files for one in file.portions()])
+
+
+def _data_set_portion(files: DataSet, encoding: str | None) -> Portion:
+    results, load = files["results"], partial(read_four_files, files, encoding)
+    return Portion(attrgetter("data"), load, results.size or 0, not results.remote)
+
+
+def _is_one_chunk(file: Source) -> bool:
+    return not (file.packed or binary_kind(file)) and 0 < (file.size or 0) < chunks.CHUNK_BYTES
+
+
+def _chunked(file: Source, origin: Origin, options: ReadingOptions) -> _ChunkedFile:
+    if kind := binary_kind(file):
+        reader = ChunkReader(chunk_tables.from_frame, origin, options.columns)
+        if kind == "Excel":
+            reader = replace(reader, form=chunk_tables.from_sheet)
+            return _ChunkedFile(file, reader, partial(_sheet_chunks, file, options.columns))
+        share = partial(feed.parquet_portions, source=file, columns=None)
+        return _ChunkedFile(file, reader, partial(parquet.span_chunks, file, None), share)
 
     head = file.read(cutting.HEAD_BYTES)
-    start = head.lstrip(b"\xef\xbb\xbf\xfe\xff\0 \t\r\n")  # in any UTF
     encoding = cutting.fixed_encoding(file, head, options.encoding or declared_encoding(head))
+    start = head.lstrip(b"\xef\xbb\xbf\xfe\xff\0 \t\r\n")  # in any UTF
+    reader = ChunkReader(chunk_tables.from_json, origin, options.columns, encoding)
     if start.startswith(b"<"):
-        form, split = chunk_tables.from_xml, split_xml
-    elif start.startswith((b"{", b"[")) or file.suffix in (".json", ".jsonl", ".ndjson"):
-        form, split = chunk_tables.from_json, split_json
-        if has_a_value_a_line(file):
-            return _in_lines(
-                reader(form), file, Cutting(encoding, max_line=cutting.MAX_RECORD_BYTES)
-            )
-    else:
+        return _in_records(file, replace(reader, form=chunk_tables.from_xml), split_xml)
+    if not start.startswith((b"{", b"[")) and file.suffix not in (".json", ".jsonl", ".ndjson"):
         rows = Cutting(encoding, quoted=True, max_line=cutting.MAX_ROW_BYTES)
-        return _in_lines(reader(chunk_tables.from_delimited), file, rows)
-    load = partial(cutting.record_chunks, file, encoding, split)
-    return _streamed(reader(form, encoding=encoding), file, load)
+        return _in_lines(file, replace(reader, form=chunk_tables.from_delimited), rows)
+    if has_a_value_a_line(file):
+        return _in_lines(file, reader, Cutting(encoding, max_line=cutting.MAX_RECORD_BYTES))
+    return _in_records(file, reader, split_json)
 
 
-def _in_lines(reader: ChunkReader, file: Source, lines: Cutting) -> _ChunkedInput:
-    return _ChunkedInput(
-        replace(reader, encoding=lines.encoding),
-        partial(chunks.stream_chunks, file, lines),
-        partial(feed.text_portions, source=file, cutting=lines),
-    )
+def _in_lines(file: Source, reader: ChunkReader, lines: Cutting) -> _ChunkedFile:
+    share = partial(feed.text_portions, source=file, cutting=lines)
+    return _ChunkedFile(file, reader, partial(chunks.stream_chunks, file, lines), share)
 
 
-def _streamed(
-    reader: ChunkReader, file: Source, load: Callable[[], Iterable[Chunk]]
-) -> _ChunkedInput:
-    return _ChunkedInput(
-        reader, load, lambda read: [Portion(read, load, file.size or 0, not file.remote)]
-    )
+def _in_records(file: Source, reader: ChunkReader, split: cutting.Split) -> _ChunkedFile:
+    return _ChunkedFile(file, reader, partial(cutting.record_chunks, file, reader.encoding, split))
 
 
-def _parquet_chunks(file: Source) -> Iterator[Chunk]:
-    return (Chunk(rows, 0, _ROW_BYTES * len(rows)) for rows in parquet.batches(file))
-
-
-def _workbook_chunks(file: Source) -> Iterator[Chunk]:
-    yield Chunk(file, 0, file.size or 0)
-
-
-def _frame_chunks(frame: Any) -> Iterator[Chunk]:
-    for start in range(0, max(len(frame), 1), FRAME_ROWS):
-        part = getattr(frame, "iloc", frame)[start : start + FRAME_ROWS]
-        part = compact(part) if isinstance(part, pl.DataFrame) else part
-        yield Chunk(part, start, _ROW_BYTES * len(part))
-
-
-def _partition_chunks(frame: Any) -> Iterator[Chunk]:
-    for top in frame.map_partitions(
-        lambda part: part.head(FRAME_ROWS), meta=frame._meta
-    ).partitions:
-        yield Chunk(top.compute(), 0, 0)
-
-
-def _read_partitions(frame: Any, reader: ChunkReader) -> list[Delayed]:
-    group = TaskGroup(TASK_NAME)
-    return keep(
-        [group.call(_read_partition, reader, part) for part in frame.to_delayed()], wait=False
-    )
-
-
-def _read_partition(reader: ChunkReader, part: Any) -> list[Excerpt]:
-    return [reader(Chunk(part, 0, 0))]
-
-
-def _content(chunk: Chunk) -> Any:
-    return chunk.data
+def _sheet_chunks(file: Source, given: Mapping[str, str]) -> Iterator[Chunk]:
+    rows = excel_rows(file, partial(is_known, given=given))
+    yield Chunk(rows, 0, int(rows.estimated_size()))

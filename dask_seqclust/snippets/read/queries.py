@@ -70,10 +70,6 @@ class Queries:
             yield Query(name, terms, ids, list(map(plain_result, *texts)), gold, error)
 
     @property
-    def names(self) -> list[str]:
-        return self.table["query"].to_list()
-
-    @property
     def sizes(self) -> list[int]:
         return self.table["id"].list.len().to_list()
 

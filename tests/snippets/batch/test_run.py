@@ -9,7 +9,7 @@ from distributed import Client, LocalCluster
 
 from dask_seqclust import cluster_queries, cluster_snippets
 from dask_seqclust.errors import InputError
-from dask_seqclust.runtime import feed
+from dask_seqclust.runtime import feed, stream
 from dask_seqclust.samples.snippets import write_sample
 from dask_seqclust.snippets.batch import flow, parts, stored
 from dask_seqclust.snippets.cluster import DEFAULT_METHOD, MAX_RESULTS
@@ -74,7 +74,7 @@ def test_a_query_past_the_limit_fails_alone(sample):
 def test_a_query_that_kills_its_workers_fails_alone(sample, monkeypatch):
     # The input is scattered, so it dies with the worker, and the last query is read again.
     monkeypatch.setattr(feed, "_SMALL_BYTES", 0)
-    monkeypatch.setattr(flow, "window_size", lambda: 1)
+    monkeypatch.setattr(stream, "AHEAD_A_THREAD", 1)
 
     def plant():
         from dask_seqclust.snippets.batch import outcomes

@@ -10,7 +10,7 @@ import pytest
 
 from dask_seqclust.errors import InputError
 from dask_seqclust.files import chunks
-from dask_seqclust.snippets.read import graph, inputs, read_queries
+from dask_seqclust.snippets.read import frames, graph, inputs, read_queries
 from dask_seqclust.snippets.read.formats import cutting
 
 ROWS = [
@@ -39,7 +39,7 @@ FILES = {
 @pytest.fixture(autouse=True)
 def _small(monkeypatch):
     monkeypatch.setattr(chunks, "CHUNK_BYTES", 420)
-    monkeypatch.setattr(inputs, "FRAME_ROWS", 7)
+    monkeypatch.setattr(frames, "FRAME_ROWS", 7)
     monkeypatch.setattr(graph, "BLOCK_ROWS", 8)
 
 

@@ -18,7 +18,7 @@ Split = Callable[[bytes], tuple[bytes, bytes]]
 def fixed_encoding(file: Source, head: bytes, given: str | None) -> str | None:
     """The encoding that all chunks must be read in. With None, each chunk shows its own."""
     if given or b"\0" in head or head.startswith((b"\xff\xfe", b"\xfe\xff")):
-        found = encoding_of(head[: len(head) // 4 * 4] if not given else head, file.name, given)
+        found = encoding_of(head, file.name, given)
         return found if given or is_wide(found) else None
     return None
 

@@ -30,16 +30,7 @@ _TEXTS = {*NAMES["title"].split(), *NAMES["snippet"].split()}
 # Keys that make a value a response even beside a title of its own.
 _HOLDERS = ("results", "documents", "hits", "response", "responses")
 # A response, or a list of them, may lie under one of these.
-_ENVELOPES = (
-    "responses",
-    "queries",
-    "results",
-    "response",
-    "rawResponse",
-    "body",
-    "data",
-    "result",
-)
+_ENVELOPES = "responses queries results response rawResponse body data result"
 _QUERY_PATHS = " ".join(engine.query for engine in ENGINES.values())
 _SYNTAX = re.compile(r"^\{![^}]*\}|^\*(:\*)?$")
 
@@ -99,7 +90,7 @@ def _responses(
         return None
     asked = _query(value, query_names) or asked
     engine = engine_of(value)
-    for key in ("results",) if engine else _ENVELOPES:
+    for key in ("results",) if engine else _ENVELOPES.split():
         inner = items(value, key) or [one for one in reach(value, key) if isinstance(one, dict)]
         found = [_responses(one, query_names, asked, depth + 1) for one in inner]
         if found and None not in found:
@@ -124,9 +115,8 @@ def _is_result(value: Record) -> bool:
 
 def _answer(engine: Engine, response: Record, asked: str | None) -> _Response:
     results = engine.complete(response, items(response, engine.results))
-    partial = any(
-        flag not in (False, "0", "false", None) for flag in reach(response, engine.partial)
-    )
+    flags = reach(response, engine.partial)
+    partial = any(flag not in (False, "0", "false", None) for flag in flags)
     if results:
         return _Response(results, asked, partial=partial)
     cut_short = "the engine timed out or lost shards, and gave no results" if partial else None
@@ -139,24 +129,21 @@ def _are_objects(value: Any) -> bool:
 
 def _by_query(value: Record, query_names: list[str], depth: int) -> list[_Response] | None:
     """Reads `{"jaguar": […], "mercury": […]}`."""
+    if 2 * sum(is_known(str(key), {}) for key in value) >= len(value):  # they are fields
+        return None
     found = []
     for key, inner in value.items():
-        if is_known(key, {}) or not isinstance(inner, list | dict):
-            return None
         if (responses := _responses(inner, query_names, str(key), depth + 1)) is None:
             return None
         found += responses
-    return found or None
+    return found
 
 
 def _query(response: Record, names: list[str]) -> str | None:
     """What stands under a usual name, or else where an engine repeats it."""
     keys = matching(names, list(map(str, response)))
-    for value in [
-        *reach(response, names[0]),
-        *map(response.get, keys),
-        *reach(response, _QUERY_PATHS),
-    ]:
+    own = [*reach(response, names[0]), *map(response.get, keys)]
+    for value in own + reach(response, _QUERY_PATHS):
         value = value[0] if isinstance(value, list) and value else value
         if not isinstance(value, dict | list) and (text := _text(value)):
             return _SYNTAX.sub("", text).strip() or None

@@ -254,3 +254,12 @@ def test_a_truncated_response_fails_alone(read, indent):
         ("z", RESULTS),
     ]
     assert "broken JSON" in queries[1].error
+
+
+def test_a_query_may_be_named_like_a_field(read):
+    queries = read("a.json", {"jaguar": DOCS, "summary": DOCS, "java": []})
+    assert [(query.name, len(query.ids)) for query in queries] == [
+        ("jaguar", 2),
+        ("summary", 2),
+        ("java", 0),
+    ]
