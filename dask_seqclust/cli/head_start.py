@@ -14,7 +14,7 @@ from dask_seqclust.runtime.stages import JobState
 # What local workers need for each group of commands, as far as it is safe to import before a fork.
 WORKER_MODULES: dict[str, tuple[str, ...]] = {
     "sessions": ("dask_seqclust.sessions.methods",),
-    "snippets": ("dask_seqclust.runtime.tasks", "scipy.sparse"),
+    "snippets": ("dask_seqclust.snippets.methods", "scipy.cluster.hierarchy"),
 }
 WORKER_MODULES["demo"] = (*WORKER_MODULES["sessions"], *WORKER_MODULES["snippets"])
 _COMMANDS_THAT_ALIGN = {"demo", "sessions cluster", "sessions assign", "sessions distances"}

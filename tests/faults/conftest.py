@@ -1,7 +1,8 @@
 """A default cluster that tests may harm, and the answers of undisturbed runs."""
 
 import os
-from contextlib import contextmanager
+import time
+from contextlib import contextmanager, suppress
 from uuid import uuid4
 
 import pytest
@@ -48,10 +49,13 @@ def victim():
 
 @pytest.fixture
 def strike(tmp_path):
-    """Within the block, call `harm()` once, in the first worker to start its `nth` such task."""
+    """Within the block, call `harm()` once, in the first worker to start its `nth` such task.
+
+    From then on, every worker stalls for `pause` seconds at each such task.
+    """
 
     @contextmanager
-    def armed(client, task, harm, nth=1):
+    def armed(client, task, harm, nth=1, pause=0):
         name = uuid4().hex
         struck = tmp_path / name
 
@@ -62,11 +66,11 @@ def strike(tmp_path):
                 if finish == "executing" and key_split(key) == task:
                     self.started += 1
                     if self.started == nth:
-                        try:
+                        with suppress(FileExistsError):
                             os.close(os.open(struck, os.O_CREAT | os.O_EXCL))
-                        except FileExistsError:
-                            return
-                        harm()
+                            harm()
+                    if struck.exists():
+                        time.sleep(pause)
 
         client.register_plugin(Strike(), name=name)
         yield

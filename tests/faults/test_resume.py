@@ -2,7 +2,6 @@
 
 import os
 import signal
-import time
 
 import numpy as np
 import pytest
@@ -28,11 +27,11 @@ def test_a_killed_command_computes_only_what_is_missing(
 
     def kill_the_client():
         os.kill(int(note.read_text()), signal.SIGKILL)
-        time.sleep(0.2)  # holds this worker's next task until the scheduler has withdrawn it
 
     words = [*getattr(inputs, f"{name}_job")(output), "--store", store]
     with (
-        strike(victim, task, kill_the_client, nth=2),
+        # The pause holds the next tasks until the scheduler has withdrawn them.
+        strike(victim, task, kill_the_client, nth=2, pause=1),
         start(*words, "--scheduler", victim.scheduler.address) as command,
     ):
         note.write_text(str(command.pid))

@@ -7,6 +7,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from subprocess import PIPE, Popen
 
+import dask
 import pytest
 from distributed import get_task_stream
 
@@ -51,6 +52,14 @@ def test_all_workers_killed_and_replaced(victim, strike, job, undisturbed, name,
     with strike(victim, task, kill_all):
         assert job(name, victim) == undisturbed[name]
     assert not before & process_ids(victim)
+
+
+def test_a_worker_that_is_slow_to_come_back_is_not_given_up():
+    with dask.config.set({"distributed.deploy.lost-worker-timeout": "1ms"}), connect(1) as client:
+        before = client.submit(os.getpid).result()
+        os.kill(before, signal.SIGKILL)
+        eventually(lambda: not client.nthreads())
+        assert client.submit(os.getpid, pure=False).result(timeout=50) != before
 
 
 def test_a_task_outlives_several_of_its_workers(victim, tmp_path):

@@ -70,6 +70,8 @@ def local_cluster(**options: Any) -> Iterator[LocalCluster]:
     settings = {
         "distributed.worker.multiprocessing-method": forkserver.start_method,
         "distributed.nanny.pre-spawn-environ": early,
+        # Dask closes the nanny of a worker that is absent this long after any of its deaths.
+        "distributed.deploy.lost-worker-timeout": "365d",
     }
     with (
         dask.config.set(settings),
