@@ -12,7 +12,7 @@ import dask_seqclust as sc
 from dask_seqclust.report.session_files import write_results
 from dask_seqclust.report.snippets.clusters import write_clusters
 from dask_seqclust.report.snippets.scores import write_evaluation
-from dask_seqclust.sessions.align.measures import MEASURES, Measure
+from dask_seqclust.sessions.align.measures import Measure
 from dask_seqclust.sessions.quality.choose_k import choose_k
 from dask_seqclust.sessions.quality.figures import measure_quality
 from dask_seqclust.snippets.batch.run import run_batch
@@ -34,7 +34,7 @@ def measures(folder: Path) -> None:
         return Job(lambda: sc.pairwise_distances(lists, metric).compute(), words)
 
     measure = growth_table("The matrix of each measure, by pairs", (5_000_000, 50_000_000))
-    for metric in MEASURES:
+    for metric in ("sabdm", "nw", "sam", "lcs", "levenshtein", "om", "om-spells"):
         measure(metric, partial(matrix, metric))
 
 

@@ -1,6 +1,11 @@
-"""All pairs of 10,000 distinct sessions on one thread, beside the fastest peers."""
+"""All pairs of 10,000 distinct sessions on one thread, beside the fastest peers.
 
+For AVX2 on a processor with AVX-512, set both NUMBA_CPU_NAME=haswell and NUMBA_CPU_FEATURES="".
+"""
+
+import gzip
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import stringzilla
@@ -16,6 +21,11 @@ SIZE = 10_000
 def ours(sessions: Lists, metric: str = "sabdm") -> float:
     sc.pairwise_distances(sessions[:2000], metric).compute(scheduler="sync")
     return seconds(lambda: sc.pairwise_distances(sessions, metric).compute(scheduler="sync"))
+
+
+def labelled(data: Path, name: str) -> Lists:
+    with gzip.open(data / "labelled" / "web" / f"{name}.tsv.gz", "rt") as file:
+        return [pages.split() for pages in dict.fromkeys(line.split("\t")[1] for line in file)]
 
 
 def rapidfuzz(sessions: Lists) -> float:
@@ -35,18 +45,20 @@ def smith_waterman(sessions: Lists) -> float:
 def main() -> None:
     data = data_folder()
     msnbc, wikispeedia = (distinct_sample(load(data, n), SIZE) for n in ("MSNBC", "Wikispeedia"))
-    row = table("SABDM", "Data", "Peer", "Peer, s", "Ours, s", "Times as fast", "Required", "Goal")
-    for name, sessions, peer_name, peer, required, goal in [
-        ("MSNBC", msnbc, "StringZilla", smith_waterman, 6, 15),
+    row = table("SABDM", "Data", "Peer", "Peer, s", "Ours, s", "Times as fast", "Target", "Aim")
+    for name, sessions, peer_name, peer, target, aim in [
+        ("MSNBC", msnbc, "StringZilla", smith_waterman, 10, 15),
         ("MSNBC", msnbc, "RapidFuzz", rapidfuzz, "", ""),
-        ("Wikispeedia", wikispeedia, "RapidFuzz", rapidfuzz, 1.3, 2),
-        ("long sessions", long_sessions(SIZE), "RapidFuzz", rapidfuzz, 0.4, 1),
+        ("Wikispeedia", wikispeedia, "RapidFuzz", rapidfuzz, 3, 4),
+        ("long sessions", long_sessions(SIZE), "RapidFuzz", rapidfuzz, 1.3, 2),
+        ("visits to sites", labelled(data, "proxy-10"), "RapidFuzz", rapidfuzz, 1, ""),
+        ("shell commands", labelled(data, "unix"), "RapidFuzz", rapidfuzz, "", ""),
     ]:
         theirs, own = peer(sessions), ours(sessions)
-        row(name, peer_name, theirs, own, theirs / own, required, goal)
+        row(name, peer_name, theirs, own, theirs / own, target, aim)
 
     row = table("Each measure on MSNBC", "Measure", "1,000 sessions, s", "10,000 sessions, s")
-    for metric in ("sabdm", "nw", "sam", "lcs", "levenshtein"):
+    for metric in ("sabdm", "nw", "sam", "lcs", "levenshtein", "om", "om-spells"):
         row(metric, ours(msnbc[:1000], metric), ours(msnbc, metric))
 
 

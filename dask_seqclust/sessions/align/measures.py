@@ -25,7 +25,6 @@ if TYPE_CHECKING:
     import polars as pl
 
 CostsLike: TypeAlias = "str | PathLike[str] | pd.DataFrame | pl.DataFrame"
-MEASURES = tuple(METRICS)[:5]
 LONGEST_SESSION = 1_000_000  # keeps a length exact in a float32
 _FLAGS = {
     "match": "--match-score",

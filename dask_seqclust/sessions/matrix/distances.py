@@ -1,18 +1,24 @@
 """Distances between sessions: of one pair, or of all."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import product
 from typing import Any
 
 import dask.array as da
 import numpy as np
 
+from dask_seqclust.runtime import progress
 from dask_seqclust.runtime.store import open_store
-from dask_seqclust.runtime.tasks import TaskGroup, keep
+from dask_seqclust.runtime.tasks import TaskGroup, gather, keep, thread_count
+from dask_seqclust.sessions.align.counts import Distances
 from dask_seqclust.sessions.align.measures import CostsLike, Measure
 from dask_seqclust.sessions.collection import Sessions, SessionsLike, as_sessions
 from dask_seqclust.sessions.matrix.assembly import assemble, strip_tasks
 from dask_seqclust.sessions.matrix.build import ALIGNING, block_tasks
 from dask_seqclust.sessions.matrix.layout import Tiling
+
+PlacedChunk = tuple[tuple[slice, ...], Distances]
+_MOST_CHUNKS_AT_ONCE = 8
 
 
 def distance(
@@ -73,3 +79,16 @@ def distance_matrix(
     if streamed:
         strips = keep(strips, ALIGNING)
     return assemble(layout, strips, sessions.rows, int(measure.conversion), streamed)
+
+
+def chunks_of(matrix: da.Array, title: str) -> Iterator[PlacedChunk]:
+    """Each chunk with its rows and columns. They come to the client a few at a time."""
+    edges = [np.cumsum([0, *sizes]).tolist() for sizes in matrix.chunks]
+    places = product(*([*map(slice, side, side[1:])] for side in edges))
+    tasks = matrix.to_delayed(optimize_graph=False).ravel().tolist()
+    at_once = min(thread_count(), _MOST_CHUNKS_AT_ONCE)
+    with progress.bar(title, len(tasks)) as advance:
+        for start in range(0, len(tasks), at_once):
+            for chunk in gather(tasks[start : start + at_once]):
+                yield next(places), chunk
+                advance()

@@ -1,8 +1,6 @@
 """Writes the distances as a `.npy` or `.zarr`, with the sessions that the rows stand for."""
 
-from collections.abc import Iterator
 from dataclasses import replace
-from itertools import product
 from pathlib import Path
 
 import dask.array as da
@@ -12,17 +10,12 @@ import polars as pl
 from dask_seqclust.errors import InputError
 from dask_seqclust.files.output import require_space
 from dask_seqclust.runtime import progress
-from dask_seqclust.runtime.tasks import gather, thread_count
-from dask_seqclust.sessions.align.counts import Distances
 from dask_seqclust.sessions.align.measures import Measure
 from dask_seqclust.sessions.collection import Sessions
 from dask_seqclust.sessions.matrix.build import announce_compilation, check_room
-from dask_seqclust.sessions.matrix.distances import distance_matrix
+from dask_seqclust.sessions.matrix.distances import chunks_of, distance_matrix
 from dask_seqclust.sessions.matrix.layout import Tiling
 from dask_seqclust.sessions.wording import counted
-
-PlacedChunk = tuple[tuple[slice, ...], Distances]
-_MOST_CHUNKS_AT_ONCE = 8
 
 
 def with_ids(sessions: Sessions, measure: Measure, distinct: bool) -> tuple[Sessions, Measure]:
@@ -52,7 +45,10 @@ def with_ids(sessions: Sessions, measure: Measure, distinct: bool) -> tuple[Sess
 
 
 def write_distances(sessions: Sessions, path: Path, measure: Measure, store: str | None) -> Path:
-    """Write the matrix to `path`, and `sessions.facts` beside it. Returns the table's path."""
+    """Write the matrix to `path`, and `sessions.facts` beside it. Returns the table's path.
+
+    The chunks come through the client, as workers may not see its files.
+    """
     require_space(path, 4 * len(sessions) ** 2)
     check_room(Tiling.of(sessions.distinct.lengths, measure.conversion), "use fewer sessions", 4)
     announce_compilation()
@@ -64,26 +60,13 @@ def write_distances(sessions: Sessions, path: Path, measure: Measure, store: str
     return ids
 
 
-def _chunks(matrix: da.Array) -> Iterator[PlacedChunk]:
-    """The chunks come through the client a few at a time: workers may not see its files."""
-    edges = [np.cumsum([0, *sizes]).tolist() for sizes in matrix.chunks]
-    places = product(*([*map(slice, side, side[1:])] for side in edges))
-    tasks = matrix.to_delayed(optimize_graph=False).ravel().tolist()
-    at_once = min(thread_count(), _MOST_CHUNKS_AT_ONCE)
-    with progress.bar("Writing", len(tasks)) as advance:
-        for start in range(0, len(tasks), at_once):
-            for chunk in gather(tasks[start : start + at_once]):
-                yield next(places), chunk
-                advance()
-
-
 def _write_npy(matrix: da.Array, path: Path) -> None:
     """Plain writes, because a memory map answers a full disk with a signal and not an error."""
     with path.open("wb") as file:
         header = {"descr": matrix.dtype.str, "fortran_order": False, "shape": matrix.shape}
         np.lib.format.write_array_header_1_0(file, header)
         start = file.tell()
-        for (rows, columns), chunk in _chunks(matrix):
+        for (rows, columns), chunk in chunks_of(matrix, "Writing"):
             for row, values in enumerate(chunk, rows.start):
                 file.seek(start + chunk.itemsize * (row * matrix.shape[1] + columns.start))
                 file.write(values.data)
@@ -94,5 +77,5 @@ def _write_zarr(matrix: da.Array, path: Path) -> None:
 
     chunks = tuple(map(int, matrix.chunksize))
     out = zarr.create_array(path, shape=matrix.shape, chunks=chunks, dtype=matrix.dtype)
-    for place, chunk in _chunks(matrix):
+    for place, chunk in chunks_of(matrix, "Writing"):
         out[place] = chunk

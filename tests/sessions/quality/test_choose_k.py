@@ -7,9 +7,10 @@ from sklearn.metrics import adjusted_rand_score
 
 from dask_seqclust import SessionKMedoids, read_sessions
 from dask_seqclust.samples.sessions import planted_journeys
-from dask_seqclust.sessions.align.measures import MEASURES, Measure
+from dask_seqclust.sessions.align.measures import Measure
 from dask_seqclust.sessions.collection import as_sessions
 from dask_seqclust.sessions.quality.choose_k import LARGEST_K, choose_k
+from tests import naive
 
 
 def choose(sessions, metric="sabdm"):
@@ -43,7 +44,7 @@ def test_the_default_recovers_planted_journeys(kind):
     assert adjusted_rand_score(truth[truth >= 0], labels[truth >= 0]) >= 0.9
 
 
-@pytest.mark.parametrize("metric", MEASURES)
+@pytest.mark.parametrize("metric", naive.COUNTING)
 def test_every_measure_recovers_k(metric):
     assert choose(planted_journeys(400, 4)[0], metric).k == 4
 

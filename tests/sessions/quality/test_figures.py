@@ -6,10 +6,11 @@ import pytest
 from sklearn.metrics import silhouette_samples
 
 from dask_seqclust.samples.sessions import planted_journeys
-from dask_seqclust.sessions.align.measures import MEASURES, Measure
+from dask_seqclust.sessions.align.measures import Measure
 from dask_seqclust.sessions.cluster.medoids.swaps import find_medoids
 from dask_seqclust.sessions.collection import as_sessions
 from dask_seqclust.sessions.quality import figures as quality
+from tests import naive
 from tests.naive import random_sessions
 
 
@@ -33,7 +34,7 @@ class Clustered:
         return found
 
 
-@pytest.mark.parametrize("metric", MEASURES)
+@pytest.mark.parametrize("metric", naive.COUNTING)
 def test_figures_equal_those_of_the_expanded_sessions(metric):
     sessions, _ = planted_journeys(300, 3, length=(3, 5), strays=0.1)
     run = Clustered([*sessions, list("long and all alone")], 5, metric)

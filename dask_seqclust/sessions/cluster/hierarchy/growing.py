@@ -1,7 +1,6 @@
 """Grows the tree of all sessions or of their representatives, from a matrix that Dask computes."""
 
 from dataclasses import dataclass
-from itertools import product
 
 import numpy as np
 import psutil
@@ -9,7 +8,6 @@ from dask.utils import format_bytes
 
 from dask_seqclust.errors import InputError
 from dask_seqclust.runtime import progress
-from dask_seqclust.runtime.tasks import gather
 from dask_seqclust.sessions.align.measures import Measure
 from dask_seqclust.sessions.cluster.hierarchy.linkage import Linkage, link, row_starts
 from dask_seqclust.sessions.cluster.hierarchy.representatives import (
@@ -89,17 +87,16 @@ def grow(
 
 def _condensed(sessions: Sessions, measure: Measure, store: str | None) -> Floats:
     """The upper triangle. It comes a chunk at a time, so the square is never on the client."""
-    from dask_seqclust.sessions.matrix.distances import distance_matrix  # dask.array loads slowly
+    # dask.array loads slowly.
+    from dask_seqclust.sessions.matrix.distances import chunks_of, distance_matrix
 
     matrix = distance_matrix(sessions, measure, store, streamed=True)
     starts = row_starts(len(sessions))
     condensed = np.empty(starts[-1])
     rows = np.split(condensed, starts[1:-1])
-    corners = product(*(np.cumsum([0, *sizes[:-1]]).tolist() for sizes in matrix.chunks))
-    tasks = matrix.to_delayed(optimize_graph=False).flat
-    for (top, left), task in zip(corners, tasks, strict=True):
-        [chunk] = gather([task])
-        for row, distances in enumerate(chunk, top):
+    for (down, across), chunk in chunks_of(matrix, "Gathering distances"):
+        left = across.start
+        for row, distances in enumerate(chunk, down.start):
             later = distances[max(row + 1 - left, 0) :]
             rows[row][max(left - row - 1, 0) :][: len(later)] = later
     return condensed
