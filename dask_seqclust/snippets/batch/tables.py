@@ -13,7 +13,7 @@ from dask_seqclust.snippets.scores import Scores
 if TYPE_CHECKING:
     import pandas as pd
 
-_BY_QUERY = {"query": "str", "clusters": "object", "other": "object", "error": "str"}
+_BY_QUERY = {"query": "str", "clusters": "object", "other": "object", "error": "object"}
 _BY_RESULT = {"query": "str", "id": "str", "cluster": "Int32", "label": "str", "score": "float64"}
 _SCORES = {score.name: "float64" for score in fields(Scores)}
 
@@ -34,7 +34,8 @@ class TableShape:
     def frame(self, records: Iterable[Sequence[Any]]) -> "pd.DataFrame":
         import pandas as pd
 
-        return pd.DataFrame(list(records), columns=list(self._types)).astype(self._types)
+        frame = pd.DataFrame(list(records), columns=list(self._types), dtype=object)
+        return frame.astype(self._types)
 
     def collected(self, finished: Iterable[Finished]) -> "pd.DataFrame":
         if self.per == "result":

@@ -58,7 +58,7 @@ def test_no_one_and_only_empty_results_are_no_error(tmp_path):
     found = cluster_queries(file)
     assert found["clusters"].tolist() == [[], [], []]
     assert found["other"].tolist() == [[], ["0"], ["0", "1"]]
-    assert found["error"].isna().all()
+    assert found["error"].tolist() == [None] * 3
 
 
 def test_a_query_past_the_limit_fails_alone(sample):
@@ -86,6 +86,8 @@ def test_a_query_that_kills_its_workers_fails_alone(sample, monkeypatch):
 
     with (
         dask.config.set({"distributed.scheduler.allowed-failures": 0}),
+        # Or the cluster gives up a worker that is restarting when it looks after an earlier death.
+        dask.config.set({"distributed.deploy.lost-worker-timeout": "1h"}),
         LocalCluster(
             n_workers=1, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
         ) as own,
