@@ -14,7 +14,7 @@ from dask_seqclust.sessions.wording import counted
 NO_REQUEST, UNREADABLE = "no request", "unreadable"
 MOST_UNREADABLE = 0.05
 _NAMED_LINES = 5
-_OF_STUDIES = {NO_REQUEST: "header or blank", "no page": "no state", "no session": "no id"}
+_OF_STUDIES = {"no page": "no state", "no session": "no id"}
 _REMEDIES = {
     "bot": "--keep-bots keeps them",
     "asset": "--keep-assets keeps them",
@@ -35,7 +35,7 @@ class Ledger:
     offset: int
     physical_lines: int
     read: int
-    roles: frozenset[str]  # those that have a value
+    filled: frozenset[str]  # the columns that have a value
     dropped: Counter[str] = field(default_factory=Counter)
     unreadable: list[tuple[int, str]] = field(default_factory=list)  # line in the chunk, cause
 
@@ -80,7 +80,7 @@ def settle(ledgers: Sequence[Ledger], remedy: str) -> dict[str, Any]:
         )
     used = {ledger.source for ledger in ledgers if ledger.read > ledger.dropped[NO_REQUEST]}
     return {
-        "roles": frozenset[str]().union(*(ledger.roles for ledger in ledgers)),
+        "filled": frozenset[str]().union(*(ledger.filled for ledger in ledgers)),
         "files_without_requests": [name for name in lines_before if name not in used][
             :_NAMED_LINES
         ],
@@ -103,8 +103,9 @@ def describe_reading(reading: Mapping[str, Any]) -> list[str]:
             for role, name in reading["columns"].items()
         )
         lines.append(f"Columns: {', '.join(roles)}.")
-    if reading.get("unit") == "sequence":
-        dropped = {_OF_STUDIES.get(reason, reason): count for reason, count in dropped.items()}
+    wording = {} if reading.get("served", True) else {NO_REQUEST: "header or blank"}
+    wording |= _OF_STUDIES if reading.get("unit") == "sequence" else {}
+    dropped = {wording.get(reason, reason): count for reason, count in dropped.items()}
     lines.append(
         f"{counted(reading['lines'], 'line')} read = {reading['kept']:,} kept + "
         f"{sum(dropped.values()):,} dropped" + (f" ({_reasons(dropped)})." if dropped else ".")

@@ -99,9 +99,9 @@ def count_page_views(rows: pl.DataFrame, layout: Layout) -> int:
 
 def _is_view(layout: Layout) -> pl.Expr:
     if "kind" not in layout.roles:
-        return pl.col("event").str.contains(PAGE_VIEW)
+        return pl.col("event").str.strip_chars().str.contains(PAGE_VIEW)
     view = layout.vendor and layout.vendor.view
-    return pl.col("kind").str.contains(f"^({view})$" if view else PAGE_VIEW)
+    return pl.col("kind").str.strip_chars().str.contains(f"(?i)^({view})$" if view else PAGE_VIEW)
 
 
 def _chosen_events(

@@ -36,19 +36,16 @@ def finish(reading: Reading, layouts: Sequence[Layout], options: Options) -> Ses
     sessions, learned = _grouped(sessions, layouts[0], options, reading.learned)
     assert sessions.facts is not None
     reasons = reasons_to_set_aside(sessions, options)
-    account, columns = dict(reading.account), layouts[0].roles.items()
-    roles = account.pop("roles")
-    named = {role: " or ".join(names) for role, names in columns if role in roles}
-    if steps := layouts[0].steps:
-        named["steps"] = f"{steps[0]} to {steps[-1]}"
+    account = dict(reading.account)
     summary = {
         "format": " and ".join(dict.fromkeys(layout.format for layout in layouts)),
         "files": len(layouts),
-        "columns": named,
+        "columns": _columns(layouts[0], account.pop("filled")),
         **account,
         **_page_summary(sessions, options, learned),
         "sessions": len(sessions),
         "set_aside": dict(sorted(reasons.drop_nulls().value_counts().rows())),
+        "served": layouts[0].served,
         "unit": "sequence" if layouts[0].states else "session",
         "notes": [*dict.fromkeys(n for layout in layouts[:3] for n in layout.notes), *batch.notes],
     }
@@ -76,6 +73,16 @@ def check_sessions(sessions: Sessions, layout: Layout, given: Collection[str]) -
             f'{layout.name}: by "{roles.get("session", visitor)}", each of the {len(sessions):,} '
             f"sessions has one event; {', or '.join(remedies)}"
         )
+
+
+def _columns(layout: Layout, filled: Collection[str]) -> dict[str, str]:
+    """Of each role's columns, those that had a value."""
+    named = {}
+    for role, names in layout.roles.items():
+        together = role == "step" or (layout.vendor and role in layout.vendor.joined)
+        if used := [name for name in names if name in filled]:
+            named[role] = (" and " if together else " or ").join(used)
+    return named | ({"steps": f"{layout.steps[0]} to {layout.steps[-1]}"} if layout.steps else {})
 
 
 def _periods(batch: SessionBatch, layout: Layout) -> tuple[str, ...] | None:

@@ -93,8 +93,8 @@ class Layout:
         if self.within:
             rows = unfolded(rows, self.within, self.columns)
         read = set(self.columns)
+        filled = frozenset(name for name in read if rows[name].count())
         rows = rows.select(*(name for name in rows.columns if name not in read), **self.values())
-        filled = frozenset(role for role in self.roles if rows[role].null_count() < len(rows))
         ledger = Ledger(self.name, chunk.offset, count, len(rows), filled)
         return ledger.drop(rows, NO_REQUEST, pl.col(FILLER)), ledger
 

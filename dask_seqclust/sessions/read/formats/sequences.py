@@ -17,7 +17,8 @@ from dask_seqclust.sessions.read.account import Ledger
 from dask_seqclust.sessions.read.batches import SessionBatch
 from dask_seqclust.sessions.read.fields import periods
 from dask_seqclust.sessions.read.fields.columns import NoRowsError
-from dask_seqclust.sessions.read.formats.opening import TIMED, Opening, UnknownFormatError
+from dask_seqclust.sessions.read.fields.headers import TIMED
+from dask_seqclust.sessions.read.formats.opening import Opening, UnknownFormatError
 from dask_seqclust.sessions.read.layout import Layout
 from dask_seqclust.sessions.read.options import Options
 
@@ -111,6 +112,7 @@ def recognise(opening: Opening) -> Layout:
     filled = lines.filter(lines.str.contains(r"\S"))
     timed = 2 * int(filled.str.contains(TIMED).sum()) > len(filled)
     markup = filled.head(1).str.contains(r"(?i)^\s*(<\?xml|<!doctype|<html|\{\s*$|\[\s*[\[{]?\s*$)")
+    markup.append(filled.str.contains(r'^\W*\{\s*"'))
     if options.format != "sequences" and (timed or markup.any() or options.format == "log"):
         raise UnknownFormatError(
             f"{name}: is no log or table that is known; describe a log with --log-format, "

@@ -21,6 +21,7 @@ def test_a_visits_list_of_events_is_read_from_any_container(read, tmp_path, monk
     for sessions in (
         read([json.dumps(visit) for visit in VISITS]),
         read(json.dumps(VISITS, indent=1, ensure_ascii=False)),
+        read(f"// exported\n{json.dumps(VISITS)}"),
         read_sessions(tmp_path / "visits.parquet"),
         read_sessions(pd.DataFrame(VISITS)),
     ):
