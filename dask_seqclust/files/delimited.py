@@ -17,20 +17,24 @@ def split_cells(lines: pl.Series, separator: str, multiline: bool = True) -> pl.
     if not lines.str.contains('"', literal=True).any():
         return lines.str.split(separator).to_frame("cells").with_row_index("line")
     mark = pl.escape_regex(separator)
+    bare = rf'(?:"[^"{mark}]*"|[^" {mark}][^"{mark}]*)?'
+    if separator != " " and lines.str.contains(f"^{bare}(?:{mark}{bare})*$").all():
+        return split_cells(lines.str.replace_all('"', "", literal=True), separator)
     starts = pl.int_range(len(lines), dtype=pl.UInt32, eager=True)
-    if multiline:  # a record must be sound throughout, or a stray quote would swallow lines
-        cell = rf' *(?:{_QUOTED}|[^{mark}\n" ][^{mark}\n]*|)'
-        whole = (lines + "\n").str.join("")
-        lines = whole.str.extract_all(rf"(?:{cell}{mark})*{cell}\n|.*\n").explode()
+    cell = rf' *(?:{_QUOTED}|[^{mark}\n" ][^{mark}\n]*|)'
+    record = rf"(?:{cell}{mark})*{cell}"
+    if multiline and not lines.str.contains(f"^{record}$").all():
+        # A record must be sound throughout, or a stray quote would swallow the lines after it.
+        lines = (lines + "\n").str.join("").str.extract_all(rf"{record}\n|.*\n").explode()
         breaks = lines.str.count_matches("\n", literal=True)
         starts, lines = breaks.cum_sum() - breaks, lines.str.strip_suffix("\n")
     cells = (lines + separator).str.extract_all(rf" *(?:{_QUOTED}|[^{mark}]*){mark}")
-    text = pl.element().str.strip_suffix(separator).str.strip_chars_start(" ")
-    inner = (
-        text.str.strip_prefix('"').str.strip_suffix('"').str.replace_all('""', '"', literal=True)
-    )
-    unquoted = pl.when(text.str.contains(f"^{_QUOTED}$")).then(inner).otherwise(text)
-    return pl.DataFrame({"line": starts, "cells": cells.list.eval(unquoted)})
+    cells = cells.list.eval(pl.element().str.strip_suffix(separator).str.strip_chars_start(" "))
+    text = pl.element()
+    inner = text.str.strip_prefix('"').str.strip_suffix('"').str.replace_many(['""'], ['"'])
+    quoted = text.str.starts_with('"') & text.str.ends_with('"')
+    unquoted = cells.list.eval(pl.when(quoted).then(inner).otherwise(text))
+    return pl.DataFrame({"line": starts, "cells": unquoted})
 
 
 def find_header(rows: Sequence[Sequence[str | None]], known: Known) -> tuple[tuple[int, ...], int]:

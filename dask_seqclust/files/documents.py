@@ -12,7 +12,7 @@ from dask_seqclust.files.sources import Source
 
 # An array of arrays or objects. An API may wrap it in an object, beside counts and links.
 _START = re.compile(
-    r'\ufeff?(?:(?:```|//).*\n)*\s*'
+    r"\ufeff?(?:(?:```|//).*\n)*\s*"
     r'(?:\{\s*(?:"(?:count|page\w*|total\w*|next|previous|ok|status)"\s*:[^,]*,\s*)*'
     r'"(?:data|results|events|batch|rows|records|items|visits)"\s*:\s*)?\[\s*(?=[\[{])'
 )

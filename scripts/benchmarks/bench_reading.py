@@ -1,13 +1,15 @@
-"""Reading a generated combined log, beside GoAccess, and ten million ready sequences."""
+"""Reading a combined log beside GoAccess, tables of events, and ten million ready sequences."""
 
 import gzip
 import shutil
 import subprocess
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import polars as pl
+import traffic
 from harness import command_cost, data_folder, seconds, table, warm_cluster
 
 import dask_seqclust as sc
@@ -83,7 +85,19 @@ def measure_logs(folder: Path) -> None:
         large.seconds / small.seconds,
         "≤ 11",
     )
+    look = command_cost("sessions", "read", log, "--preview")
+    row("`--preview`, 10M lines", look.seconds, look.gib, "", "≤ 2 s")
     log.unlink()
+
+
+def measure_tables(folder: Path) -> None:
+    row = table("Reading 1M events", "format", "seconds", "times Parquet's", "target")
+    requests, taken = traffic.requests(LINES), {}
+    with warm_cluster():
+        for name, target in (("events.parquet", ""), ("events.jsonl", "< 2"), ("events.csv", "")):
+            traffic.WRITERS[name](requests, folder / name)
+            taken[name] = seconds(partial(sc.read_sessions, folder / name), 2)
+            row(name, taken[name], taken[name] / taken["events.parquet"], target)
 
 
 def measure_sequences(folder: Path, msnbc: Path) -> None:
@@ -100,4 +114,5 @@ if __name__ == "__main__":
     data = data_folder()
     with tempfile.TemporaryDirectory() as scratch:
         measure_logs(Path(scratch))
+        measure_tables(Path(scratch))
         measure_sequences(Path(scratch), data / "sessions" / "msnbc990928.seq.gz")

@@ -1,8 +1,12 @@
 import csv
+import io
 
 import polars as pl
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
+from dask_seqclust.files.delimited import split_cells
 from dask_seqclust.files.sources import find_sources
 from dask_seqclust.files.spreadsheet import unguarded, write_csv
 from dask_seqclust.files.tables import DAMAGED, LINE
@@ -54,3 +58,11 @@ def test_a_long_cell_is_read_and_the_callers_csv_limit_stays(table):
         == 300_001
     )
     assert csv.field_size_limit() == 131_072
+
+
+@settings(deadline=None, derandomize=True)
+@given(st.lists(st.lists(st.text('a, "\n').map(str.strip), min_size=2), min_size=1, max_size=4))
+def test_cells_come_back_as_the_csv_module_wrote_them(rows):
+    csv.writer(saved := io.StringIO(), lineterminator="\n").writerows(rows)
+    lines = pl.Series(saved.getvalue().split("\n")[:-1])
+    assert split_cells(lines, ",")["cells"].to_list() == rows

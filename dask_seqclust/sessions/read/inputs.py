@@ -21,6 +21,7 @@ from dask_seqclust.runtime.tasks import TaskGroup, keep
 from dask_seqclust.sessions.read.fields import columns
 from dask_seqclust.sessions.read.fields.origins import ROLE_BEHIND
 from dask_seqclust.sessions.read.formats import RECOGNISERS
+from dask_seqclust.sessions.read.formats.headerless import header_apart
 from dask_seqclust.sessions.read.formats.opening import SAMPLE_ROWS, Opening, UnknownFormatError
 from dask_seqclust.sessions.read.formats.own_output import left_out, without_results
 from dask_seqclust.sessions.read.layout import Layout
@@ -52,8 +53,9 @@ def find_inputs(given: Any, options: Options) -> list[Input]:
         return [_frame_input(list(map(_as_record, given)), options)]
     named = list(given) if isinstance(first, Source) else find_sources(given)
     sources = without_results(named)
+    header, sources = header_apart(sources)
     with ThreadPoolExecutor(16 if sources[0].remote else 1) as pool:
-        found = list(pool.map(partial(_sniffed, options=options), sources))
+        found = list(pool.map(partial(_sniffed, options=options, header=header), sources))
     outcomes = dict(zip(sources, found, strict=True))
     saved = [
         s for s, entry in outcomes.items() if isinstance(entry, Input) and entry.layout.grouped
@@ -61,7 +63,7 @@ def find_inputs(given: Any, options: Options) -> list[Input]:
     if any(isinstance(entry, Input) and not entry.layout.grouped for entry in found):
         outcomes = {source: entry for source, entry in outcomes.items() if source not in saved}
     first, *others = _of_one_kind(outcomes)
-    notes = (*first.layout.notes, *left_out(named, outcomes))
+    notes = (*first.layout.notes, *left_out(sources if header else named, outcomes))
     return [replace(first, layout=replace(first.layout, notes=notes)), *others]
 
 
@@ -102,9 +104,9 @@ def start_reading(name: str, inputs: Sequence[Input], readers: Sequence[Reader])
     return feed.map_chunks(name, (portion for some in portions for portion in some))
 
 
-def _sniffed(source: Source, options: Options) -> Input | InputError:
+def _sniffed(source: Source, options: Options, header: tuple[str, ...]) -> Input | InputError:
     try:
-        return _sniff(source, options)
+        return _sniff(source, options, header)
     except (UnknownFormatError, columns.NoRowsError) as error:
         return error
     except columns.MissingColumnError as error:
@@ -113,9 +115,14 @@ def _sniffed(source: Source, options: Options) -> Input | InputError:
         return error
 
 
-def _sniff(source: Source, options: Options) -> Input:
+def _sniff(source: Source, options: Options, header: tuple[str, ...]) -> Input:
     def of_frame(frame: Any, format: str) -> Layout:
         return _layout(Opening.of_frame(frame, source.name, format, options))
+
+    def of_text(size: int) -> Input:
+        return Input(
+            _layout(replace(Opening.of_text(source, size, options), header=header)), source
+        )
 
     if (kind := tables.binary_kind(source)) == "Parquet":
         return Input(of_frame(parquet.top(source, SAMPLE_ROWS), kind), source)
@@ -127,11 +134,11 @@ def _sniff(source: Source, options: Options) -> Input:
         layout = of_frame(list(islice(load(source), SAMPLE_ROWS)), "JSON")
         return Input(replace(layout, load=load), source)
     try:
-        return Input(_layout(Opening.of_text(source, _HEAD_BYTES, options)), source)
+        return of_text(_HEAD_BYTES)
     except (UnknownFormatError, columns.MissingColumnError):
         if len(head) < _HEAD_BYTES:
             raise
-    return Input(_layout(Opening.of_text(source, _LONG_HEAD_BYTES, options)), source)
+    return of_text(_LONG_HEAD_BYTES)
 
 
 def _layout(opening: Opening) -> Layout:

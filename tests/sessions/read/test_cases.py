@@ -87,3 +87,12 @@ def test_public_logs_are_read_whole(public_data, name, lines):
     account = read_sessions(public_data / "logs" / name).reading
     assert account["lines"] == lines
     assert account["dropped"].get("unreadable", 0) <= 1  # one line of the blog's is cut short
+
+
+def test_adobes_header_may_be_a_file_of_its_own(tmp_path):
+    joined = CASES[0].parent / "adobe_feed_hits" / "hit_data.tsv"
+    header, hits = joined.read_text().split("\n", 1)
+    files = {"column_headers.tsv": header, "hit_data.tsv": hits, "browser.tsv": "1\tLynx\n"}
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    assert list(read_sessions(tmp_path)) == list(read_sessions(joined))

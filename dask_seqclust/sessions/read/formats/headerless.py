@@ -6,6 +6,8 @@ from typing import Any
 
 import polars as pl
 
+from dask_seqclust.files.delimited import name_columns
+from dask_seqclust.files.sources import Source
 from dask_seqclust.files.tables import DAMAGED, Delimited
 from dask_seqclust.sessions.read.fields.addresses import ADDRESS
 from dask_seqclust.sessions.read.fields.ordering import DAY, MOMENT
@@ -47,7 +49,7 @@ _TELLING = {
 
 def recognise(opening: Opening) -> Layout | None:
     options, lines = opening.options, opening.lines.head(SAMPLE_ROWS)
-    if opening.frame or options.format not in ("auto", "table"):
+    if opening.frame or opening.header or options.format not in ("auto", "table"):
         return None
     layout = opening.table.layout
     if not isinstance(layout.shape, Delimited):
@@ -73,6 +75,15 @@ def recognise(opening: Opening) -> Layout | None:
     table = TableTop(shape.rows(lines, None, first=True), layout)
     recognise_named = saved.recognise if "pages" in shape.columns else event_tables.recognise
     return recognise_named(replace(opening, frame=table, options=replace(options, **numbered)))
+
+
+def header_apart(sources: list[Source]) -> tuple[tuple[str, ...], list[Source]]:
+    """Adobe's feeds have their header in a file of its own, among tables that explain codes."""
+    hits = [s for s in sources if re.search(r"(hit_data|\b\d\d+-[^/]+)\.tsv(\.gz)?$", s.name)]
+    headers = [source for source in sources if source.name.endswith("column_headers.tsv")]
+    if not (hits and headers):
+        return (), sources
+    return name_columns(headers[0].read().decode(errors="replace").split("\t")), hits
 
 
 def _number(options: Options, option: str) -> str | None:

@@ -72,6 +72,7 @@ class Opening:
     head: bytes = field(default=b"", repr=False)
     encoding: str | None = None  # where it is given, or a byte-order mark shows it
     source: Source | None = None
+    header: tuple[str, ...] = ()  # where another file holds it, between tabs
 
     @classmethod
     def of_frame(cls, frame: Any, name: str, format: str, options: Options) -> "Opening":
@@ -119,7 +120,7 @@ class Opening:
         cutting = Cutting(self.encoding, quoted=True)
         lines = cutting.lines(self.head, self.name).head(SAMPLE_ROWS)
         known = partial(columns.is_known, options=self.options)
-        shape = Delimited.sniff(lines, known)
+        shape = Delimited("\t", self.header, -1) if self.header else Delimited.sniff(lines, known)
         if len(shape.columns) == 1 and headers.is_spaced_header(shape.columns[0].split(), known):
             shape = Delimited.sniff(lines, known, " ")
         layout = Layout(self.name, _SEPARATOR_NAMES[shape.separator], shape, cutting=cutting)
