@@ -1,7 +1,8 @@
 """Optimal matching of every session of one set with every session of another, a pair to a lane.
 
 A pair's distance is the cost of deleting both sessions, less the most that an alignment gains by
-setting spells face to face. A plain state is a spell of one step.
+setting spells face to face. A plain state is a spell of one step. Neighbours in the canonical
+order often start alike, and the rows of a start that they share are filled once.
 """
 
 from typing import Any, NamedTuple
@@ -9,12 +10,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dask_seqclust.runtime.jit import called, kernel
+from dask_seqclust.runtime.jit import called, inner, kernel
 from dask_seqclust.sessions.align import vectors as v
 from dask_seqclust.sessions.align.counts import Distances, transposed
 from dask_seqclust.sessions.align.group import CACHE_BYTES, aligned_bytes
-from dask_seqclust.sessions.align.needleman_wunsch import best_gains, clear_row
+from dask_seqclust.sessions.align.needleman_wunsch import best_gains
 from dask_seqclust.sessions.ragged import Codes, Indices
+
+_KEPT_BYTES = 1 << 18  # rows that stay in the processor's cache for the next session
 
 
 class CodedSpells(NamedTuple):
@@ -41,8 +44,9 @@ class SpellGains(NamedTuple):
 
 class _Workspace(NamedTuple):
     profiles: NDArray[Any]  # a cache: what a spell of the rows gains at each column, in each lane
-    owners: Indices  # for each slot of the cache: its spell, or -1
-    cells: NDArray[Any]
+    owners: Indices  # for each slot of the cache, a power of two in all: its spell, or -1
+    cells: NDArray[Any]  # the border, the first rows, and one for all later; each ends in a 0
+    ends: NDArray[np.uint32]  # for each lane: where in a row its last column is
 
 
 def matching_distances(
@@ -54,9 +58,13 @@ def matching_distances(
     ceiling = 2 * int(min(a.deletion.max(initial=0), b.deletion.max(initial=0)))
     lane = np.min_scalar_type(max(ceiling, 0xFFFF))
     slot = (int(np.diff(b.offsets).max(initial=0)) + 1) * v.BYTES
-    slots = max(1, min(CACHE_BYTES // slot, len(gains.rows.place)))
-    profiles, cells = (aligned_bytes(size).view(lane) for size in (slots * slot, slot))
-    _match(a, b, gains, scale, b is a, _Workspace(profiles, np.empty(slots, np.int64), cells), out)
+    slots = 1 << min(CACHE_BYTES // slot // 2, len(gains.rows.place)).bit_length()
+    rows = 2 + _KEPT_BYTES // slot
+    profiles, cells = (aligned_bytes(count * slot).view(lane) for count in (slots, rows))
+    cells = cells.reshape(rows, -1)
+    cells[:] = 0
+    space = _Workspace(profiles, np.empty(slots, np.int64), cells, np.empty(v.BYTES, np.uint32))
+    _match(a, b, gains, scale, b is a, space, out)
     return np.maximum(out, transposed(out), out=out) if b is a else out
 
 
@@ -70,27 +78,42 @@ def _match(
     space: _Workspace,
     out: Distances,
 ) -> None:
-    profiles, owners, cells = space
+    profiles, owners, cells, ends = space
     zero = v.zeros_of(cells)
-    width, slots = v.lane_count(zero), len(owners)
+    width, slots, kept = v.lane_count(zero), len(owners), len(cells) - 1
     for start in range(0, len(b.deletion), width):
         stop = min(start + width, len(b.deletion))
         columns = b.offsets[stop] - b.offsets[stop - 1]
         for slot in range(slots):
             owners[slot] = -1
+        for lane in range(stop - start):
+            length = b.offsets[start + lane + 1] - b.offsets[start + lane]
+            ends[lane] = (length - 1) * width + lane if length else cells.shape[1] - 1
+        deletion = b.deletion[start:stop]
+        previous = a.codes[:0]
         for row in range(start if square else 0, len(a.deletion)):
-            clear_row(zero, cells, columns)
-            for spell in a.codes[a.offsets[row] : a.offsets[row + 1]]:
-                slot = spell if spell < slots else spell % slots
+            session = a.codes[a.offsets[row] : a.offsets[row + 1]]
+            for step in range(min(_shared_start(previous, session), kept - 1), len(session)):
+                spell = v.element(session, step)
+                slot = spell & (slots - 1)
                 at = slot * columns * width
                 if v.element(owners, slot) != spell:
                     owners[slot] = spell
                     _make_profile(gains, spell, b, start, stop, profiles[at:], width)
-                best_gains(zero, cells, columns, profiles, at, None)
-            for other in range(start, stop):
-                last = b.offsets[other + 1] - b.offsets[other] - 1
-                gained = np.int64(cells[last * width + other - start]) if last >= 0 else 0
-                out[row, other] = (a.deletion[row] + b.deletion[other] - gained) / scale
+                above, below = cells[min(step, kept)], cells[min(step + 1, kept)]
+                best_gains(zero, above, below, columns, profiles, at, None)
+            distances, own = out[row, start:stop], a.deletion[row]
+            last, previous = cells[min(len(session), kept)], session
+            for lane in range(len(distances)):
+                distances[lane] = (own + deletion[lane] - np.int64(last[ends[lane]])) / scale
+
+
+@inner
+def _shared_start(a: Codes, b: Codes) -> int:
+    at = 0
+    while at < min(len(a), len(b)) and v.element(a, at) == v.element(b, at):
+        at += 1
+    return at
 
 
 @called

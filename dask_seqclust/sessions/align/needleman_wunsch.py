@@ -20,28 +20,23 @@ class GlobalScores(NamedTuple):
 
 
 @inner
-def clear_row(zero: Any, cells: Any, columns: int) -> None:
-    for column in range(columns):
-        v.keep_rolled(zero)
-        v.store(zero, cells, column * v.lane_count(v.zeros_of(cells)))
-
-
-@inner
-def best_gains(zero: Any, cells: Any, columns: int, profile: Any, at: int, steps: Any) -> None:
-    """Replace the row in `cells` by the next. Gaps are free, and a step on the diagonal gains.
+def best_gains(
+    zero: Any, above: Any, row: Any, columns: int, profile: Any, at: int, steps: Any
+) -> None:
+    """The `row` below another, whose place it may take. Gaps are free, and the diagonal gains.
 
     `profile` holds those gains, or else a group's masks, to choose between the two `steps`.
     """
-    diagonal, left, stride = zero, zero, v.lane_count(v.zeros_of(cells))
+    diagonal, left, stride = zero, zero, v.lane_count(v.zeros_of(row))
     for column in range(columns):
         v.keep_rolled(zero)
         if steps is None:
             gain = v.load(zero, profile, at + column * stride)
         else:
             gain = v.add(steps[0], v.where(steps[1], profile, at + column * MASK))
-        up = v.load(zero, cells, column * stride)
-        left, diagonal = v.maximum(v.maximum(v.add(diagonal, gain), up), left), up
-        v.store(left, cells, column * stride)
+        up = v.load(zero, above, column * stride)
+        left, diagonal = v.maximum(v.apart(v.maximum(v.add(diagonal, gain), up)), left), up
+        v.store(left, row, column * stride)
 
 
 @inner
@@ -55,10 +50,11 @@ def _count(
     cells, width = group.cells, v.lane_count(zero)
     for lane in range(0, lanes, width):
         columns = group.lengths[min(lanes, lane + width) - 1]
-        clear_row(zero, cells, columns)
+        for column in range(columns):
+            v.store(zero, cells, column * LANES)
         for page in session:
             first = masks_of(group, page) + lane * MASK // LANES + MASK
-            best_gains(zero, cells, columns, group.masks, first, (step, gain))
+            best_gains(zero, cells, cells, columns, group.masks, first, (step, gain))
         last = zero  # of each lane's own last column
         ended = -1
         for count in range(min(width, lanes - lane), 0, -1):

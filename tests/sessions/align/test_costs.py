@@ -64,6 +64,7 @@ def test_any_costs_agree_with_the_definitions(sessions, prices, indel, spell_cos
 def test_learned_costs_over_several_vectors_of_lanes(pages, cramped, monkeypatch):
     if cramped:
         monkeypatch.setattr(matching, "CACHE_BYTES", 2000)
+        monkeypatch.setattr(matching, "_KEPT_BYTES", 2000)
         monkeypatch.setattr(priced, "_USUAL_TABLE", 1000)
     sessions = naive.random_sessions(0, 70, pages, shortest=0)
     cost = naive.transition_costs(sessions, [1] * 70)

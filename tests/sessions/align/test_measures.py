@@ -1,4 +1,7 @@
 import json
+import os
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -116,6 +119,33 @@ def test_a_very_long_session_with_over_65536_pages():
     assert count(long, [page + 65_536 for page in range(4_464, 4_470)], border="free") == 0
     assert count(long, long[-300:], border="free") == 300
     assert count(middle, middle[:5000] + middle[5001:]) == 14_794
+
+
+def test_the_counts_are_the_same_without_wide_vectors():
+    """Masks are then bytes, and rows are filled one at a time."""
+    many = naive.random_sessions(3, 80, pages=90, longest=30) + naive.random_sessions(3, 20, 2, 150)
+    program = f"import dask_seqclust as sc; print(sc.pairwise_distances({many}).compute().tolist())"
+    generic = os.environ | {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": ""}
+    found = json.loads(subprocess.check_output([sys.executable, "-c", program], env=generic))
+    assert found == Measure().distances(ragged(many), ragged(many)).tolist()
+
+
+@pytest.mark.parametrize("border", ["paper", "free"])
+@pytest.mark.parametrize(("mismatch", "gap"), [(-1, -1), (0, -1), (-2, 0), (0, 0), (-1, -3)])
+def test_rows_of_pages_that_no_lane_holds(mismatch, gap, border):
+    scores = {"match": 3, "mismatch": mismatch, "gap": gap, "border": border}
+    rows, lanes = naive.random_sessions(4, 40, 7, 24, 13), naive.random_sessions(5, 20, 3)
+    expected = [[naive.sabdm_count_by_recurrence(a, b, **scores) for b in lanes] for a in rows]
+    assert Measure(**scores).counts(ragged(rows), ragged(lanes)).tolist() == expected
+
+
+@pytest.mark.parametrize("name", ["sabdm", "nw"])
+def test_a_few_longer_and_shorter_sessions_against_many(name):
+    many, few = naive.random_sessions(6, 900, 5, 12, 9), [[1, 2] * 4, [0, 3, 4] * 4]
+    expected = np.float32([[naive.distance(a, b, name) for b in few] for a in many[::30]])
+    np.testing.assert_array_equal(
+        Measure(name).distances(ragged(many), ragged(few))[::30], expected
+    )
 
 
 def test_masks_that_outgrow_their_cache(monkeypatch):

@@ -69,13 +69,14 @@ class ListedCosts:
         for first, second in (self.pairs.T, self.pairs.T[::-1]):
             both = (in_a[first] >= 0) & (in_b[second] >= 0)
             costs[in_a[first[both]], in_b[second[both]]] = self.prices[both]
-        _, rows, columns = np.intersect1d(a, b, assume_unique=True, return_indices=True)
-        costs[rows, columns] = 0
+        twins = _places(a, b)
+        costs[twins >= 0, twins[twins >= 0]] = 0
         return costs
 
 
-def _places(codes: Indices, among: Codes) -> Indices:
-    return np.where(np.isin(codes, among), np.searchsorted(among, codes), -1)
+def _places(codes: Indices | Codes, among: Codes) -> Indices:
+    places = among.searchsorted(codes)
+    return np.where(among.searchsorted(codes, "right") > places, places, -1)
 
 
 def from_transitions(pages: Sequence[str], sessions: Ragged, weights: Floats) -> ListedCosts:

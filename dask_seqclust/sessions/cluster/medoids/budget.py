@@ -12,8 +12,7 @@ from dask_seqclust.sessions.ragged import Floats, Indices
 
 # Each is some seconds on a laptop. The cells of long sessions take the widest lanes, and cost most.
 MOST_SAMPLED_CELLS = 200_000_000_000
-MOST_IDLE_CELLS = 25_000_000_000
-_DRAWN_CELLS = 25_000_000_000
+_DRAWN_CELLS, _GIANTS_CELLS = 25_000_000_000, 10_000_000_000
 _GIANT, _GIANTS_WEIGHT = 1_000, 0.05  # the least pages of one, and the most weight of all
 
 
@@ -30,7 +29,7 @@ def without_giants(lengths: Indices, weights: Floats, k: int) -> Indices:
     share_above = 1 - np.cumsum(weights) / weights.sum()
     usual = lengths[np.argmax(share_above <= _GIANTS_WEIGHT)]
     kept = max(int(np.searchsorted(lengths, max(_GIANT, 3 * usual), "right")), 2 * k)
-    return np.arange(len(lengths))[: kept if idle_cells(lengths[kept:]) > MOST_IDLE_CELLS else None]
+    return np.arange(len(lengths))[: kept if idle_cells(lengths[kept:]) > _GIANTS_CELLS else None]
 
 
 def affordable_draw(lengths: Indices, weights: Floats, k: int, rng: np.random.Generator) -> Draw:

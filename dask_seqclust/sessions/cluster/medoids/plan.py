@@ -9,7 +9,7 @@ from dask_seqclust.runtime import progress
 from dask_seqclust.runtime.capacity import capacity
 from dask_seqclust.runtime.tasks import thread_count
 from dask_seqclust.sessions.cluster.medoids import cost
-from dask_seqclust.sessions.cluster.medoids.budget import MOST_IDLE_CELLS, idle_cells
+from dask_seqclust.sessions.cluster.medoids.budget import idle_cells, without_giants
 from dask_seqclust.sessions.cluster.medoids.problem import Problem
 from dask_seqclust.sessions.matrix.build import check_room
 from dask_seqclust.sessions.matrix.layout import alignment_cells
@@ -30,9 +30,7 @@ class Plan:
         if search not in SEARCHES:
             raise InputError(f"unknown search {search!r}; choose from {', '.join(SEARCHES)}")
         if search == "auto":
-            lengths = problem.sessions.lengths
-            small = len(lengths) <= AUTO_EXACT_SESSIONS and idle_cells(lengths) <= MOST_IDLE_CELLS
-            search = "exact" if small and alignment_cells(lengths) <= AUTO_EXACT_CELLS else "sample"
+            search = "exact" if _is_quick(problem) else "sample"
         return cls(problem, k, search)
 
     def check_fits(self) -> None:
@@ -66,3 +64,12 @@ class Plan:
             else "it does not fit, and would be refused",
         }
         return "\n".join(f"{name + ':':19}{fact}" for name, fact in facts.items())
+
+
+def _is_quick(problem: Problem) -> bool:
+    lengths = problem.sessions.lengths
+    return (
+        len(lengths) <= AUTO_EXACT_SESSIONS
+        and max(alignment_cells(lengths), idle_cells(lengths)) <= AUTO_EXACT_CELLS
+        and len(without_giants(lengths, problem.weights, 1)) == len(lengths)
+    )

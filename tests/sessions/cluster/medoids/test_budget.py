@@ -21,7 +21,7 @@ def searched(problem):
     return sampled.searched(problem, 5, np.random.default_rng(0))
 
 
-@pytest.mark.parametrize("crawlers", [5, 20, 200])
+@pytest.mark.parametrize("crawlers", [2, 20, 200])
 def test_crawlers_are_left_out_of_the_search(crawlers):
     problem = problem_of({8: 5000, 19_000: crawlers})
     assert Plan.of(problem, 5, "auto").search == "sample"
