@@ -50,9 +50,9 @@ def test_unequal_lengths_name_the_row(cli, tmp_path, command, output):
     ("options", "arithmetic"),
     [
         (["om", "--costs", "urls", "--indel", 3], "1 + 0 = 1"),
-        (["om-spells"], "0 + 3 = 3"),
+        (["om-spells"], "0.5 + 1 = 1.5"),
         (["hamming"], "1 = 1"),
-        (["dynamic-hamming"], "4 = 4"),
+        (["dynamic-hamming"], "3.5 = 3.5"),
     ],
 )
 def test_align_shows_the_costs(cli, options, arithmetic):

@@ -13,6 +13,7 @@ from dask_seqclust.errors import InputError
 from dask_seqclust.sessions.align import group
 from dask_seqclust.sessions.align.counts import transposed
 from dask_seqclust.sessions.align.measures import Measure
+from dask_seqclust.sessions.collection import as_sessions
 from dask_seqclust.sessions.ragged import Ragged
 from tests import naive
 
@@ -124,10 +125,16 @@ def test_a_very_long_session_with_over_65536_pages():
 def test_the_counts_are_the_same_without_wide_vectors():
     """Masks are then bytes, and rows are filled one at a time."""
     many = naive.random_sessions(3, 80, pages=90, longest=30) + naive.random_sessions(3, 20, 2, 150)
-    program = f"import dask_seqclust as sc; print(sc.pairwise_distances({many}).compute().tolist())"
+    program = f"""
+from dask_seqclust.sessions.align.measures import Measure
+from dask_seqclust.sessions.collection import as_sessions
+distinct = as_sessions({many}).distinct
+print(Measure().counts(distinct, distinct).tolist())
+"""
     generic = os.environ | {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": ""}
     found = json.loads(subprocess.check_output([sys.executable, "-c", program], env=generic))
-    assert found == Measure().distances(ragged(many), ragged(many)).tolist()
+    distinct = as_sessions(many).distinct
+    assert found == Measure().counts(distinct, distinct).tolist()
 
 
 @pytest.mark.parametrize("border", ["paper", "free"])
