@@ -38,6 +38,7 @@ class Layout:
     kept: Mapping[str, str] = field(default_factory=dict)  # as asked for -> as in the input
     derived: tuple[str, ...] = ()  # asked for, and to be worked out from a role
     skipped: Mapping[str, str] = field(default_factory=dict)  # column -> what marks no visit
+    zeroed: tuple[str, ...] = ()  # the columns of ids in which 0 is nobody
     load: Callable[[Source], Iterator[Any]] | None = None  # the records of a document
     within: str | None = None  # the column that lists each row's events
     ready: Callable[["Layout", Options, Chunk], tuple[Any, Ledger]] | None = None
@@ -119,7 +120,7 @@ class Layout:
         if self.vendor and role in self.vendor.joined:
             known = pl.any_horizontal(column != "0" for column in columns[:2])
             return pl.when(known).then(pl.concat_str(columns, separator=":"))
-        return pl.coalesce(map(somebody, columns))
+        return pl.coalesce(somebody(pl.col(name), name in self.zeroed) for name in self.roles[role])
 
     def facts(self, rows: pl.DataFrame) -> pl.DataFrame:
         """The roles and kept columns of some `rows`. Their lines keep the count, if none is."""

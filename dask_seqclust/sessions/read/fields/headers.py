@@ -38,12 +38,14 @@ def is_header(names: Sequence[str], rows: pl.DataFrame, known: Known, suffix: st
     return not rows[DAMAGED].any() and _are_columns(rows.select(names), values, expected)
 
 
-def is_spaced_header(words: Sequence[str], known: Known) -> bool:
+def is_spaced_header(lines: pl.Series, known: Known) -> bool:
     """As R's `write.table` has it. Most lines of words are sessions, so most must be names."""
-    words = [word.strip('"') for word in words]
+    rows = lines.str.extract_all(r'[^\s"]+')
+    words = rows[0].to_list()
     series = Counter(series_of(word) for word in words if re.search(r"\D\d|[a-z]{3}\W", word))
-    named = sum(map(known, words)) + sum(count for count in series.values() if count > 2)
-    return len(words) > 1 and 2 * named > len(words)
+    named, steps = sum(map(known, words)), sum(count for count in series.values() if count > 2)
+    mostly_names = (named or lines[0].startswith('"')) and 2 * (named + steps) > len(words) > 1
+    return bool(mostly_names) and not rows[1:].explode().is_in(words).any()
 
 
 def _are_columns(cells: pl.DataFrame, values: pl.Series, expected: bool) -> bool:

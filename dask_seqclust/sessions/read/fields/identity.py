@@ -23,14 +23,26 @@ _LIKE_A_VISITOR = (
 )
 
 
-def somebody(ids: pl.Expr) -> pl.Expr:
+def somebody(ids: pl.Expr, zero: bool = False) -> pl.Expr:
     """The ids, or null for a placeholder. Mixpanel marks a device's id where it is a user's."""
-    return pl.when(~ids.str.contains(_NOBODY)).then(ids.str.strip_prefix("$device:"))
+    return pl.when(~ids.str.contains(_NOBODY + "|^0+$" * zero)).then(
+        ids.str.strip_prefix("$device:")
+    )
+
+
+def zero_is_nobody(ids: pl.Series) -> bool:
+    """0 is an id where they count from it. Otherwise it stands for everyone who has none."""
+    ids = ids.drop_nulls().str.strip_chars_start("0")
+    zeros, others = int((ids == "").sum()), ids.filter(ids != "")
+    crowd = others.n_unique() > 1 and zeros > 3 * others.unique_counts().top_k(1).sum()
+    return 0 < zeros < len(ids) and (crowd or "1" not in others)
 
 
 def settle_visitor(roles: Roles, named: Sequence[str], sample: pl.DataFrame, records: bool) -> None:
     """Choose among the `named` columns the id that holds a visit together."""
-    ids = sample.select(somebody(pl.col(name)).alias(name) for name in named)
+    ids = sample.select(
+        somebody(pl.col(name), zero_is_nobody(sample[name])).alias(name) for name in named
+    )
     usable = [name for name in named if ids[name].count()]
     usable.sort(key=lambda name: _doubts(ids[name]))
     roles.pop("visitor", None)

@@ -26,6 +26,7 @@ _MICROSECONDS = {
     "days": 86_400e6, "hours": 3600e6, "minutes": 60e6, "seconds": 1e6, "milliseconds": 1e3,
 }  # fmt: skip
 _OFFSET = r"time|offset|sec|ms$|milli|elapsed"
+_COUNTER = r"(nr|no|num|number|order|index|idx|pos|position|rank|seq)$|^[in]$"
 _NO_OFFSET = r"spent|onpage|dwell|duration|taken|load|zone|utc|tz|engage|response|items|section"
 # When a row was handled, which says little of when it happened.
 _BOOKKEEPING = (
@@ -64,7 +65,7 @@ def settle_time(roles: Roles, sample: pl.DataFrame, options: Options, name: str)
         for rival in (column for column in moments if column != time):
             roles["time"] = (_truer(roles["time"][0], rival, roles, sample, name),)
     if "time" not in roles and "year" not in roles:
-        _order_without_time(roles, sample)
+        _order_without_time(roles, sample, name)
     elif "year" in roles or _is_coarse(roles, sample):
         roles |= _within_day(roles, sample)
 
@@ -169,19 +170,30 @@ def _are_clock_digits(column: pl.Series) -> bool:
     return valid and column.str.contains("^(9[0-9]{4}|[0-9]{6})$").any()
 
 
-def _order_without_time(roles: Roles, sample: pl.DataFrame) -> None:
-    """A column of offsets orders a session's rows, and so does one that counts them."""
+def _order_without_time(roles: Roles, sample: pl.DataFrame, name: str) -> None:
+    """A column that counts a session's rows orders them, and so does one of offsets."""
     spare, owner = spare_columns(sample.columns, roles), _owner(roles, sample)
     if "step" in roles or not owner:
         return
-    for column in (*_offsets(spare, sample), *spare):
+    counters = [column for column in spare if re.search(_COUNTER, plain(column))]
+    for column in (*counters, *_offsets(spare, sample)):
         nth = number(pl.col(column))
-        counts = (nth.n_unique() == pl.len()) & (nth.max() - nth.min() == pl.len() - 1)
-        sessions = sample.group_by(owner).agg(counts=counts & (nth.min() <= 1), rows=pl.len())
-        counted = sessions["counts"].fill_null(False).sum() > 0.9 * len(sessions)
-        if column in _offsets(spare, sample) or (counted and (sessions["rows"] > 2).any()):
+        sessions = sample.group_by(owner).agg(
+            distinct=(nth.n_unique() == pl.len()) & nth.is_not_null().all(),
+            counts=nth.max() - nth.min() == pl.len() - 1,
+            rises=(nth.diff() > 0).all(),
+        )
+        distinct, counts, rises = (
+            sessions[c].sum() > 0.9 * len(sessions) for c in sessions.columns[-3:]
+        )
+        if distinct and (counts or rises or re.search("offset|frame|elapsed", plain(column))):
             roles["step"] = (column,)
             return
+        if distinct and column not in counters:
+            raise InputError(
+                f'{name}: "{column}" may say when each event came, or how long it lasted; give it '
+                "as --time-column, or keep the file's order with --time-column=none"
+            )
 
 
 def _truer(time: str, rival: str, roles: Roles, sample: pl.DataFrame, name: str) -> str:

@@ -79,7 +79,7 @@ def _kind(host: str) -> str:
     if {host, name, domain, app} & {*_SOCIAL.split()}:
         return "social"
     engine = name in _SEARCH.split()
-    searching = engine and re.search(r"^(|m|[a-z]{2}|lite|html|images)$|search", subdomain)
+    searching = engine and re.search(r"^([a-z]{0,2}|lite|html|images)$|search", subdomain)
     return "search" if searching or re.search(r"^search\.|googlequicksearchbox$", host) else host
 
 

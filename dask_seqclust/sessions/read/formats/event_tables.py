@@ -6,6 +6,7 @@ import polars as pl
 
 from dask_seqclust.files.columns import matching
 from dask_seqclust.sessions.read.events import count_page_views
+from dask_seqclust.sessions.read.fields.identity import zero_is_nobody
 from dask_seqclust.sessions.read.fields.roles import find_roles
 from dask_seqclust.sessions.read.fields.times import are_serial_days
 from dask_seqclust.sessions.read.fields.vendors import find_vendor
@@ -31,11 +32,13 @@ def recognise(opening: Opening) -> Layout | None:
     for column in matching(["lifecycle:transition", "lifecycle"], sample.columns):
         if (sample[column].str.to_lowercase() == "complete").any():
             skipped[column] = _UNFINISHED
+    ids = (name for role in ("visitor", "user") for name in roles.get(role, ()))
     layout = table.laid_out(
         format=f"{vendor.name} ({format})" if vendor else format,
         roles=roles,
         vendor=vendor,
         skipped=skipped,
+        zeroed=tuple(name for name in ids if name in sample and zero_is_nobody(sample[name])),
     )
     unseen = (pl.lit(None, pl.String).alias(name) for name in layout.columns if name not in sample)
     rows = sample.with_columns(unseen).select(**layout.values())

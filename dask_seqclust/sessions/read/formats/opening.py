@@ -121,7 +121,7 @@ class Opening:
         lines = cutting.lines(self.head, self.name).head(SAMPLE_ROWS)
         known = partial(columns.is_known, options=self.options)
         shape = Delimited("\t", self.header, -1) if self.header else Delimited.sniff(lines, known)
-        if len(shape.columns) == 1 and headers.is_spaced_header(shape.columns[0].split(), known):
+        if len(shape.columns) == 1 and headers.is_spaced_header(lines, known):
             shape = Delimited.sniff(lines, known, " ")
         layout = Layout(self.name, _SEPARATOR_NAMES[shape.separator], shape, cutting=cutting)
         top = TableTop(shape.rows(lines, None, first=True), layout)

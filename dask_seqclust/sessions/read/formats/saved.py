@@ -71,7 +71,11 @@ def _cells(sample: pl.DataFrame, ids: columns.Roles, given: str | None) -> list[
     pages = [given] if given else matching([*NAMES["page"], *NAMES["activity"]], sample.columns)
     sure = [] if pages or "event" in named else called
     unnamed = [n for n in sample.columns if n not in named.values() or n == named.get("step")]
-    likely = called if given else [*called, *(pages if "page" in named else [*pages, *unnamed])]
+    likely = (
+        called
+        if given
+        else [*called, *(pages if named.keys() & {"page", "event"} else [*pages, *unnamed])]
+    )
     # A page may be named like "Shop > Tea". But then its session or visitor has more rows.
     owners = [
         named.get("session"),

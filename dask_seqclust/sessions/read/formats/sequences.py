@@ -150,7 +150,8 @@ def _tight_separator(lines: pl.Series) -> str | None:
     if dashed and 2 * states.n_unique() <= len(states):
         # Pages between spaces may have dashes too, but then none follows itself.
         stays = any(re.search(r"(?:^|-)([^-]+)-\1(?:-|$)", line) for line in lines.head(200))
-        return "-" if stays or not lines.str.contains(" ").any() else None
+        chained = lines.str.contains("-.*-").any()
+        return "-" if stays or (chained and not lines.str.contains(" ").any()) else None
     runs = sum(bool(re.fullmatch(r"[A-Z]*([A-Z])\1\1[A-Z]*", line)) for line in lines.head(200))
     return "letters" if 2 * runs > len(lines.head(200)) else None
 

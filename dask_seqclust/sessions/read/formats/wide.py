@@ -31,7 +31,7 @@ def recognise(opening: Opening) -> Layout | None:
     runs = _runs(table.columns)
     if options.page_column:
         runs = _named_run(options.page_column, runs, table.columns)
-    elif runs and _holds_events(table.columns, runs[0]):
+    elif runs and _holds_events(table.data, table.columns, runs[0]):
         return None
     if not runs or options.time_column or options.format in ("log", "sequences"):
         return None
@@ -90,13 +90,16 @@ def _word(run: Sequence[str]) -> str:
     return plain(periods.series_of(run[0]))
 
 
-def _holds_events(names: Sequence[str], run: Sequence[str]) -> bool:
+def _holds_events(rows: pl.DataFrame, names: Sequence[str], run: Sequence[str]) -> bool:
     """Exports of events number their custom columns too: dimension1, prop2."""
-    roles = columns.named_roles([name for name in names if name not in run]).keys()
-    if roles & {"page", "request", "event", "activity"}:
-        return bool(roles & {"time", "date", "session"})
+    roles = columns.named_roles([name for name in names if name not in run])
+    owner = roles.get("session") or roles.get("visitor")
+    if owner and "time" in roles and rows[owner].is_duplicated().any():
+        return True
+    if roles.keys() & {"page", "request", "event", "activity"}:
+        return bool(roles.keys() & {"time", "date", "session"})
     short = 2 * len(run) < len(names) and not re.fullmatch(_STEP, periods.series_of(run[0]))
-    return short and bool(roles & {"time"} or len(run) < 3)
+    return short and ("time" in roles or len(run) < 3)
 
 
 def _is_header(opening: Opening, run: Sequence[str], has_id: bool) -> bool:

@@ -58,6 +58,7 @@ REFUSED = {
     ),
     "sid,user,time,page": (f"{{row}},{{who}},{TIME},{{page}}", {"session_column": "none"}),
     "uid,time,page,wer": (f"{{row}},{TIME},{{page}},{{who}}", {"visitor_column": "wer"}),
+    "session,seconds,page": ("{who},{n}0,{page}", {"time_column": "seconds"}),
     "user,time,page": ("{who},2026-03-0{n} 10:00:00,{page}", {"gap": "48h"}),
     "": (f"{{who}},{TIME},view,p{{who}}{{n}}", {"page_column": "4"}),
 }
@@ -111,3 +112,8 @@ def test_numbers_may_be_spelled_as_a_spreadsheet_does(read):
     assert list(read(["session;date;timeframe;item", *rows, "1;2016-05-09;9E+02;a"])) == [[*"abcd"]]
     umami = ["session_id,visit_id,url_path,event_type", "u,v,/a,1.0", "u,v,/a,2.0"]
     assert list(read(umami)) == [["/a"]]
+
+
+def test_a_measurement_does_not_order_events(read):
+    rows = ["s,a,3,5", "s,b,1,5", "s,c,2,1"]
+    assert list(read(["session,item,rating,seconds", *rows])) == [["a", "b", "c"]]

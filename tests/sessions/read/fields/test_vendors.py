@@ -145,7 +145,11 @@ def test_ga4_has_screens_beside_pages(read):
     assert list(read(lines)) == [["/a", "Cart", "PayActivity"]]
 
 
-@pytest.mark.parametrize("nobody", ["", "null", "undefined", "0" * 16, "00000000-0000-0000"])
+@pytest.mark.parametrize("nobody", ["", "null", "undefined", "0", "0" * 16, "00000000-0000-0000"])
 def test_a_placeholder_is_nobody(read, nobody):
-    sessions = read(["user,time,page", "0,1,a", f"{nobody},2,b", f"{nobody},3,c"])
+    sessions = read(["user,time,page", "7,1,a", f"{nobody},2,b", f"{nobody},3,c"])
     assert (list(sessions), sessions.reading["dropped"]["no visitor"]) == ([["a"]], 2)
+
+
+def test_ids_may_count_from_zero(read):
+    assert list(read(["user,time,page", "0,1,a", "1,2,b"])) == [["a"], ["b"]]
