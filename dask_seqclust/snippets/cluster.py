@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
 
+import numpy as np
+
 from dask_seqclust.errors import InputError
 from dask_seqclust.snippets.methods import DEFAULT_METHOD, METHODS
 from dask_seqclust.snippets.results import Cluster, Clustering, Result, Settings, strings
@@ -96,8 +98,8 @@ def _refuse_too_much(results: Sequence[Result]) -> None:
             f"{len(results):,} results are more than the {MAX_RESULTS:,} that one query may have; "
             "keep the best-ranked ones"
         )
-    fields = (field for result in results for field in (result.title, result.snippet))
-    if (read := sum(min(len(field), CHARACTERS_READ) for field in fields)) > MAX_CHARACTERS:
+    lengths = [len(field) for result in results for field in (result.title, result.snippet)]
+    if (read := int(np.minimum(lengths, CHARACTERS_READ).sum())) > MAX_CHARACTERS:
         raise InputError(
             f"{read:,} characters are more than the {MAX_CHARACTERS:,} that one query may have; "
             "give shorter snippets or fewer results"

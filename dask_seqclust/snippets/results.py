@@ -11,7 +11,7 @@ from dask_seqclust.snippets.languages import AUTO, language_named
 GRANULARITIES = {"coarser": 0.35, "coarse": 0.6, "normal": 1.0, "fine": 1.6, "finer": 2.4}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Result:
     """One search result, as plain text: its markup is already gone."""
 
@@ -87,8 +87,10 @@ def strings(name: str, values: Iterable[object]) -> list[str]:
     """The caller's argument `name` as a list, in which a missing value is empty."""
     if isinstance(values, str):
         raise InputError(f"{name} is one string; give a list of strings")
-    given = list(values)
-    for value in given:
-        if not isinstance(value, str) and str(value) not in ("None", "nan", "<NA>"):
-            raise InputError(f"{name} holds a value of type {type(value).__name__}; give strings")
-    return [value if isinstance(value, str) else "" for value in given]
+    return [value if isinstance(value, str) else _missing(name, value) for value in values]
+
+
+def _missing(name: str, value: object) -> str:
+    if str(value) not in ("None", "nan", "<NA>"):
+        raise InputError(f"{name} holds a value of type {type(value).__name__}; give strings")
+    return ""

@@ -6,6 +6,8 @@ Name a sentence encoder in SEQCLUST_EMBEDDINGS to measure `--embeddings` too.
 import json
 import os
 import random
+import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Sequence
@@ -13,25 +15,33 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from harness import command_cost, data_folder, seconds, table
-from snippet_peers import DATA_SETS, descriptions, label_overlaps, tf_idf_link
+from harness import command_cost, data_folder, table
+from snippet_peers import WEB_SETS, data_sets, descriptions, label_overlaps, tf_idf_link
 from threadpoolctl import threadpool_limits
 
-from dask_seqclust.snippets.cluster import cluster_results
-from dask_seqclust.snippets.read import read_queries
+from dask_seqclust.snippets.cluster import cluster_results, cluster_snippets
 from dask_seqclust.snippets.read.queries import Query
 from dask_seqclust.snippets.results import Cluster, Settings
 from dask_seqclust.snippets.scores import score
+from dask_seqclust.snippets.words.vocabulary import vocabulary
 
 Clusterer = Callable[[Query], Sequence[Cluster]]
 PEER = "TF-IDF, average link"
-# For each data set, the least ARI and F.
+# The least ARI of the default, and the aim.
 TARGETS = {
-    "ssnc-link": ("0.65 (goal 0.75) / 0.77", "0.33 (goal 0.40) / 0.62"),
-    "ssnc-link, encoder": ("0.72", "0.37"),
-    "ssnc": ("0.15", "0.08"),
-    "stc": ("Carrot2 STC - 0.03",) * 2,
+    "ambient": "0.733 (aim 0.80)",
+    "semeval2013": "0.398 (aim 0.45)",
+    "stackoverflow": "0.750 (aim 0.80)",
+    "german": "0.12 (aim 0.198)",
+    "chinese": "0.22 (aim 0.404)",
+    "turkish": "0.37 (aim 0.726)",
 }
+REPEATS = 4
+FIRST_QUERY = """
+import sys, time, psutil, dask_seqclust as sc
+sc.cluster_snippets([sys.argv[1], sys.argv[1] + " 2"])
+print(time.process_time(), psutil.Process().memory_info().rss / 2**20)
+"""
 
 
 def ours(method: str, embeddings: str | None = None) -> Clusterer:
@@ -60,27 +70,47 @@ def ari_and_f(found: Sequence[Sequence[Cluster]], queries: Sequence[Query]) -> s
     return f"{np.nanmean([s.ari for s in scores]):.3f} / {np.nanmean([s.f for s in scores]):.3f}"
 
 
+def through_public_interface(query: Query) -> Sequence[Cluster]:
+    titles, urls = [one.title for one in query.results], [one.url for one in query.results]
+    texts = [one.snippet for one in query.results]
+    return cluster_snippets(texts, query.terms, titles=titles, urls=urls)
+
+
+def least_milliseconds(clusterer: Clusterer, queries: Sequence[Query], forget: bool) -> float:
+    """The mean CPU time of a query. What is found out about a word is otherwise remembered."""
+    spent = np.empty((REPEATS, len(queries)))
+    for times in spent:
+        if forget:
+            vocabulary.cache_clear()
+        for at, query in enumerate(queries):
+            start = time.process_time()
+            clusterer(query)
+            times[at] = time.process_time() - start
+    return 1000 * spent[:, 1:].min(axis=0).mean()
+
+
 def measure_time(sets: dict[str, list[Query]]) -> None:
-    row = table("CPU ms a query", "Data set", "Words", "ssnc-link", PEER, "Ratio", "Target")
-    for name, (first, *queries) in sets.items():
-        clusterers = ours("ssnc-link"), peer
-        for clusterer in clusterers:
-            clusterer(first)
-        # What is found out about a word is remembered, so a query's first run costs more.
-        for words in ("new", "seen before"):
-            spent = np.zeros(2)
-            for query in queries:
-                for at, clusterer in enumerate(clusterers):
-                    start = time.process_time()
-                    clusterer(query)
-                    spent[at] += 1000 * (time.process_time() - start) / len(queries)
-            row(name, words, *spent, spent[0] / spent[1], "3 at most")
+    columns = "Data set", "Results", "Words", "ssnc-link", PEER, "Speed", "Target"
+    row = table("CPU ms a query", *columns)
+    ambient = sets["ambient"]
+    thousands = [pooled(ambient[start : start + 10]) for start in (0, 10, 5)]
+    for name, queries in [*sets.items(), ("ambient", thousands)]:
+        size = round(np.mean([len(query.results) for query in queries]))
+        theirs = least_milliseconds(peer, queries, False)
+        for words, forget in (("seen before", False), ("new", True)):
+            spent = least_milliseconds(through_public_interface, queries, forget)
+            target = "1× (aim 2×)" if name == "ambient" else ""
+            row(name, size, words, spent, theirs, f"{theirs / spent:.2f}×", target)
 
 
 def measure_quality(folder: Path, sets: dict[str, list[Query]]) -> None:
     columns = ("Data set", "Method", "ARI / F", "Target", "Label overlap", "... by size")
     row = table("Quality", *columns)
-    for at, (name, queries) in enumerate(sets.items()):
+    for name, queries in sets.items():
+        if name not in WEB_SETS:
+            found = list(map(ours("ssnc-link"), queries))
+            row(name, "ssnc-link", ari_and_f(found, queries), TARGETS[name], "", "")
+            continue
         clusterers = {method: ours(method) for method in ("ssnc-link", "ssnc", "stc")}
         if model := os.environ.get("SEQCLUST_EMBEDDINGS"):
             clusterers["ssnc-link, encoder"] = ours("ssnc-link", model)
@@ -95,7 +125,7 @@ def measure_quality(folder: Path, sets: dict[str, list[Query]]) -> None:
                     for clusters, query in zip(found, queries, strict=True)
                 ]
             ).T
-            target = TARGETS.get(method, ("", ""))[at]
+            target = TARGETS[name] if method == "ssnc-link" else ""
             by_size = np.average(overlaps, weights=sizes)
             row(name, method, ari_and_f(found, queries), target, overlaps.mean(), by_size)
         row(name, PEER, ari_and_f(list(map(peer, queries)), queries), "", "", "")
@@ -115,13 +145,12 @@ def pooled(queries: Sequence[Query]) -> Query:
 
 
 def measure_sizes(ambient: list[Query]) -> None:
-    row = table("AMBIENT at other sizes", "Results", "Method", "ARI / F", "ms a query")
+    row = table("AMBIENT at other sizes", "Results", "Method", "ARI / F")
     small = [part(query, 20, seed) for query in ambient for seed in range(5)]
     for queries in (small, [pooled(ambient[:10]), pooled(ambient[10:20])]):
         for method, clusterer in (("ssnc-link", ours("ssnc-link")), (PEER, peer)):
-            spent = seconds(lambda: list(map(clusterer, queries)))  # noqa: B023
             quality = ari_and_f(list(map(clusterer, queries)), queries)
-            row(len(queries[0].results), method, quality, 1000 * spent / len(queries))
+            row(len(queries[0].results), method, quality)
 
 
 def measure_command(queries: list[Query]) -> None:
@@ -140,14 +169,25 @@ def measure_command(queries: list[Query]) -> None:
             row(size, cost.seconds, cost.gib, "2 GiB")
 
 
+def measure_start() -> None:
+    row = table("A new process, to its first clusters", "Language", "CPU seconds", "MiB")
+    for language, text in (
+        ("English", "a cat on the mat"),
+        ("German", "die Katze ist auf dem Dach"),
+    ):
+        printed = subprocess.check_output([sys.executable, "-c", FIRST_QUERY, text], text=True)
+        row(language, *map(float, printed.split()))
+
+
 def main() -> None:
     folder = data_folder() / "snippets"
-    sets = {name: list(read_queries(folder / name)) for name in DATA_SETS}
+    sets = data_sets(folder)
     with threadpool_limits(1):
         measure_time(sets)
         measure_quality(folder, sets)
         measure_sizes(sets["ambient"])
-    measure_command([query for queries in sets.values() for query in queries])
+    measure_start()
+    measure_command([query for name in WEB_SETS for query in sets[name]])
 
 
 if __name__ == "__main__":

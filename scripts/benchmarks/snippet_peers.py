@@ -9,13 +9,22 @@ from scipy.spatial.distance import squareform
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, TfidfVectorizer
 
 from dask_seqclust.snippets.languages import stop_words
+from dask_seqclust.snippets.read import read_queries
 from dask_seqclust.snippets.read.queries import Query
 from dask_seqclust.snippets.results import Cluster
 from dask_seqclust.snippets.scores import CLUSTERS_READ
 from dask_seqclust.snippets.words.meanings import stem_key
 from dask_seqclust.snippets.words.tokens import words_in
 
-DATA_SETS = ("ambient", "semeval2013")
+# These have descriptions of their topics, and Carrot2's answers.
+WEB_SETS = ("ambient", "semeval2013")
+OTHER_SETS = ("stackoverflow", "german", "chinese", "turkish")
+
+
+def data_sets(folder: Path) -> dict[str, list[Query]]:
+    places = {name: folder / name for name in WEB_SETS}
+    places |= {name: folder / "other-text" / f"{name}.csv.gz" for name in OTHER_SETS}
+    return {name: list(read_queries(place)) for name, place in places.items()}
 
 
 def tf_idf_link(query: Query, cut: float = 0.015) -> list[list[int]]:

@@ -14,15 +14,16 @@ from dask_seqclust.snippets.similar.linking import Matrix, average_link, settle
 from dask_seqclust.snippets.similar.similarity import Blend, centred, similarities
 from dask_seqclust.snippets.similar.weights import weigh
 from dask_seqclust.snippets.words.meanings import meaning_key
-from dask_seqclust.snippets.words.numbering import Numbers
+from dask_seqclust.snippets.words.numbering import ABSENT, Numbers
 from dask_seqclust.snippets.words.text import clean
 from dask_seqclust.snippets.words.tokens import CHARACTERS_READ
 
-IN_ENGLISH = Blend(vectors=0.17, centring=0.43, grams=0, levelling=0)
-IN_ANY_LANGUAGE = Blend(vectors=0.25, centring=0.9, grams=0.6, levelling=0.6)
+IN_ENGLISH = Blend(vectors=0.2, centring=0.4, grams=0, levelling=0, idf=0.5)
+IN_ANY_LANGUAGE = Blend(vectors=0.25, centring=1, grams=0.45, levelling=0.65, idf=0.7)
 # A result's neighbours are the nearest eighth of the results, and at most ten.
 NEIGHBOURS = 10
-RESULTS_SAMPLED = 200
+# Of more results a sample is linked, and the others then join its groups or begin new ones.
+MOST_LINKED = 400
 # Below it lies chance, which is all that a few unrelated results have to compare with.
 LOWEST_CUT = 0.02
 # Keeps topics apart when all results look alike.
@@ -38,9 +39,9 @@ class Tuning:
     english: Blend = IN_ENGLISH
     others: Blend = IN_ANY_LANGUAGE
     # The cut, as a share of the mean similarity of neighbours.
-    cut: float = 0.195
+    cut: float = 0.19
     # The share of the cut that a single result must exceed to join a finished group.
-    joining: float = 0.5
+    joining: float = 0.48
 
 
 TUNING = Tuning()
@@ -79,7 +80,7 @@ def ssnc_link(
 
 def _encoders_similarity(results: Sequence[Result], model: str) -> Matrix:
     texts = [f"{result.title}. {result.snippet}"[:CHARACTERS_READ] for result in results]
-    vectors = centred(encode(texts, model), ENCODER_CENTRING) * ENCODER_WEIGHT**0.5
+    vectors = centred(encode(texts, model), ENCODER_CENTRING, ENCODER_WEIGHT)
     similarity: Matrix = vectors @ vectors.T
     np.fill_diagonal(similarity, 0)
     return similarity
@@ -88,11 +89,14 @@ def _encoders_similarity(results: Sequence[Result], model: str) -> Matrix:
 def _link(similarity: Matrix, tuning: Tuning, fineness: float) -> Numbers:
     """Cut where this query's own similarities suggest: distinct topics make for a higher cut."""
     count = min(NEIGHBOURS, max(1, len(similarity) // 8))
-    sample = similarity[:: max(1, len(similarity) // RESULTS_SAMPLED)]
+    step = -(-len(similarity) // MOST_LINKED)
+    sample = similarity[::step]
     neighbours = np.partition(sample, -count)[:, -count:].mean()
     lowest = max(LOWEST_SHARE_OF_MEAN * sample.mean(), LOWEST_CUT)
     cut = fineness * float(max(tuning.cut * neighbours, lowest))
-    return settle(similarity, average_link(similarity, cut), tuning.joining * cut)
+    groups = np.full(len(similarity), ABSENT)
+    groups[::step] = average_link(sample[:, ::step], cut)
+    return settle(similarity, groups, tuning.joining * cut)
 
 
 def _distinct(results: Sequence[Result]) -> tuple[list[Result], list[list[int]]]:
@@ -100,10 +104,9 @@ def _distinct(results: Sequence[Result]) -> tuple[list[Result], list[list[int]]]
 
     Their order follows from the texts alone, so the order of the input cannot matter.
     """
-    copies = defaultdict(list)
-    for at, result in enumerate(results):
-        if result.title or result.snippet:
-            copies[result.title, result.snippet].append(at)
-    positions = [copies[text] for text in sorted(copies)]
-    urls = [result.url for result in results]
-    return [results[min(same, key=urls.__getitem__)] for same in positions], positions
+    rows = sorted([(one.title, one.snippet, one.url, at) for at, one in enumerate(results)])
+    copies: dict[tuple[str, str], list[int]] = {}
+    for title, snippet, _, at in rows:
+        copies.setdefault((title, snippet), []).append(at)
+    copies.pop(("", ""), None)
+    return [results[same[0]] for same in copies.values()], list(copies.values())

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dask_seqclust.runtime.jit import inner, kernel
+from dask_seqclust.runtime.jit import inner
+from dask_seqclust.snippets.kernels import ShortKernel
 from dask_seqclust.snippets.phrases.labels import Phrase
 from dask_seqclust.snippets.phrases.net import LONGEST_PHRASE
 from dask_seqclust.snippets.words.numbering import ABSENT, Numbers, extended, holders, numbered
@@ -38,15 +39,15 @@ class _Traits(NamedTuple):
 
 
 class PhraseFinder:
-    """Every place of every phrase, group by group: the paths of the suffix net, in arrays.
+    """The places of the phrases that may be labels, group by group: the suffix net, in arrays.
 
     `weights` says how telling the word at each position is, and `groups` has each result's group.
     """
 
     def __init__(self, words: Words, weights: NDArray[np.float64], groups: Numbers) -> None:
-        group_at = groups[words.owners]
-        starts, lengths, digests, forms = _phrases(words, weights, group_at.argsort(kind="stable"))
-        owners, groups = words.owners[starts], group_at[starts]
+        starts, lengths, digests, forms = _phrases(words, weights, groups)
+        owners = words.owners[starts]
+        groups = groups[owners]
         phrases, firsts = numbered(digests)
         self.size = len(firsts), int(np.count_nonzero(lengths[firsts] == 1))
         # A candidate is a phrase within one group.
@@ -71,11 +72,18 @@ class PhraseFinder:
 
 
 def _phrases(
-    words: Words, weights: NDArray[np.float64], order: Numbers
+    words: Words, weights: NDArray[np.float64], groups: Numbers
 ) -> tuple[Numbers, Numbers, Numbers, NDArray[np.float64]]:
     tokens, places = words.tokens, words.places
+    # A word of a single result is a last resort, and one member's supply enough of those.
+    is_first = np.zeros(words.results, bool)
+    is_first[numbered(groups)[1]] = True
+    is_read = (words.spread > 1) | is_first[words.owners]
+    keys = np.where(is_read & (words.fields != URL), words.key_ids, ABSENT)
+    order = np.flatnonzero(keys != ABSENT)
+    order = order[groups[words.owners[order]].argsort(kind="stable")]
     traits = _Traits(
-        np.where(words.fields == URL, ABSENT, words.key_ids),
+        keys,
         places,
         (tokens.spans.ends - tokens.spans.starts)[places],
         weights,
@@ -91,7 +99,7 @@ def _phrases(
     return starts[:count], lengths[:count], digests[:count], forms[:count]
 
 
-@kernel("starts", "lengths", "digests", "forms")
+@ShortKernel
 def _list_phrases(
     traits: _Traits,
     order: Numbers,
@@ -143,7 +151,7 @@ def _form(traits: _Traits, start: int, length: int, query_keys: int) -> float:
     return float(form)
 
 
-@kernel("forms")
+@ShortKernel
 def _mark_fragments(lengths: Numbers, times: Numbers, forms: NDArray[np.float64]) -> None:
     """A phrase's list has its prefix just before it, and its suffix in the next position's list."""
     following = len(lengths)

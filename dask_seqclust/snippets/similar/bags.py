@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from dask_seqclust.runtime.jit import inner, kernel
+from dask_seqclust.runtime.jit import inner
+from dask_seqclust.snippets.kernels import ShortKernel
 from dask_seqclust.snippets.similar.linking import Matrix
 from dask_seqclust.snippets.words.numbering import (
     ABSENT,
@@ -40,11 +41,10 @@ class Bags:
         # Repeats count less and less.
         return cls(results, cells[0][:size], cells[1][:size], np.minimum(counts, np.sqrt(counts)))
 
-    def add_cosines(self, share: float, similarity: Matrix) -> None:
-        """Add a share of the cosine of every two bags."""
+    def add_cosines(self, share: float, idf: float, similarity: Matrix) -> None:
+        """Add a share of the cosine of every two bags, weighted by this power of IDF."""
         frequencies = np.bincount(self.features)
-        # The root of IDF, as a topic's words are frequent ones, which plain IDF would mute.
-        rarity = np.sqrt(np.log((self.results + 1) / np.arange(1, self.results + 1)))
+        rarity = np.log((self.results + 1) / np.arange(1, self.results + 1)) ** idf
         values = self.counts * rarity[frequencies[self.features] - 1]
         lengths = np.sqrt(np.bincount(self.owners, values**2) / share)
         values /= lengths[self.owners]
@@ -71,7 +71,7 @@ def _gram_length(code: int) -> int:
     return 2 if code < _HAN or _HANGUL <= code < _MORE_HAN else 1
 
 
-@kernel("places", "digests")
+@ShortKernel
 def _list_grams(
     text: CodePoints, starts: Numbers, ends: Numbers, places: Numbers, digests: Numbers
 ) -> int:
@@ -89,7 +89,7 @@ def _list_grams(
     return count
 
 
-@kernel("last_cells", "cell_owners", "cell_features", "counts")
+@ShortKernel
 def _gather(
     owners: Numbers,
     features: Numbers,
@@ -110,7 +110,7 @@ def _gather(
     return size
 
 
-@kernel("column_ends", "column_owners", "column_values", "similarity")
+@ShortKernel
 def _multiply(
     owners: Numbers,
     features: Numbers,
@@ -128,5 +128,7 @@ def _multiply(
         column_ends[features[cell]] += 1
     for cell in range(len(owners)):
         row, value = similarity[owners[cell]], np.float32(values[cell])
-        for at in range(column_starts[features[cell]], column_ends[features[cell]]):
-            row[column_owners[at]] += value * column_values[at]
+        column = slice(column_starts[features[cell]], column_ends[features[cell]])
+        others, their_values = column_owners[column], column_values[column]
+        for at in range(len(others)):
+            row[others[at]] += value * their_values[at]

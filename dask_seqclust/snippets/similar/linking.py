@@ -3,8 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from dask_seqclust.runtime.jit import inner, kernel
-from dask_seqclust.snippets.words.numbering import Numbers, numbered
+from dask_seqclust.runtime.jit import inner
+from dask_seqclust.snippets.kernels import ShortKernel
+from dask_seqclust.snippets.words.numbering import ABSENT, Numbers, numbered
 
 Matrix = NDArray[np.float32]
 
@@ -36,32 +37,38 @@ def settle(similarity: Matrix, groups: Numbers, cut: float) -> Numbers:
 
     Average link never undoes an early merge; this does. Every move raises the sum of
     `similarity - cut` within groups (the constant Potts model). The diagonal must be 0.
+    A result whose group is `ABSENT` begins in none.
     """
     settled, size = groups.copy(), len(groups)
     sums = np.zeros((size + 1, size), np.float32)
-    _move(similarity, cut, settled, np.bincount(groups, minlength=size + 1), sums)
+    _move(similarity, float(cut), settled, np.zeros(size + 1, np.int64), sums)
     return settled
 
 
-@kernel("groups", "sizes", "sums")
+@ShortKernel
 def _move(similarity: Matrix, cut: float, groups: Numbers, sizes: Numbers, sums: Matrix) -> None:
     """`sums[group]` follows the sum of its members' rows. The group `unused` is always empty."""
     size, unused, stayed = len(groups), 0, 0
     for result in range(size):
-        _add(sums[groups[result]], similarity[result], 1)
-        unused = max(unused, groups[result] + 1)
+        if groups[result] != ABSENT:
+            _add(sums[groups[result]], similarity[result], 1)
+            sizes[groups[result]] += 1
+            unused = max(unused, groups[result] + 1)
     for step in range(MOST_ROUNDS * size):
         result = step % size
         own = best = groups[result]
-        sizes[own] -= 1
-        most = sums[own, result] - cut * sizes[own] if sizes[own] else 0.0
+        most = -np.inf
+        if own != ABSENT:
+            sizes[own] -= 1
+            most = sums[own, result] - cut * sizes[own] if sizes[own] else 0.0
         for group in range(unused + 1):
             gain = sums[group, result] - cut * sizes[group] if sizes[group] else 0.0
             if gain > most:
                 best, most = group, gain
         sizes[best] += 1
         if best != own:
-            _add(sums[own], similarity[result], -1)
+            if own != ABSENT:
+                _add(sums[own], similarity[result], -1)
             _add(sums[best], similarity[result], 1)
             groups[result], unused, stayed = best, max(unused, best + 1), 0
         stayed += 1

@@ -8,18 +8,20 @@ from numpy.typing import NDArray
 from dask_seqclust.snippets.similar.bags import Amounts, Bags, grams
 from dask_seqclust.snippets.similar.linking import Matrix
 from dask_seqclust.snippets.similar.weights import WordWeights
-from dask_seqclust.snippets.words.numbering import ABSENT, holders, numbered
-from dask_seqclust.snippets.words.text import SNIPPET, URL, Words
+from dask_seqclust.snippets.words.numbering import ABSENT, numbered
+from dask_seqclust.snippets.words.text import SNIPPET, Words
 
-# What a word counts for in a title, a snippet and a URL.
-FIELD_WEIGHTS = np.array([2.25, 1, 0.75])
-# ... and if it has no capital, as names have, or stands next to a word of the query.
-LOWER_CASE_WEIGHT, BESIDE_QUERY_WEIGHT = 0.75, 1.5
+# What a word counts for, in a title, a snippet and a URL. Names have capitals, and a word next to
+# the query often tells its sense.
+_IN_TEXT = np.outer([0.8, 1], [1, 1.5])  # [has a capital, is beside the query]
+PROMINENCE = np.array([2.25 * _IN_TEXT, _IN_TEXT, np.full((2, 2), 0.75)])
 # A word in a larger share of the results is the site's name, or the query if none was given.
 UBIQUITOUS, UBIQUITOUS_WITHOUT_QUERY = 0.9, 0.7
 TOO_FEW_TO_TELL = 5
+# What results have in common beyond these is not their language, but their topic.
+MOST_CENTRING, MOST_CHANCE = 0.57, 0.025
 # "Jaguar" is more often the car, and "jaguars" the cat.
-QUERY_SPELLING_WEIGHT = 0.03
+QUERY_SPELLING_WEIGHT = 0.035
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,8 @@ class Blend:
     grams: float
     # Any two texts share some grams. A pair loses this share of the similarity due to chance.
     levelling: float
+    # The power of IDF. A topic's words are frequent ones, which plain IDF would mute.
+    idf: float
 
 
 def similarities(words: Words, weighed: WordWeights, blend: Blend) -> Matrix:
@@ -41,17 +45,20 @@ def similarities(words: Words, weighed: WordWeights, blend: Blend) -> Matrix:
     weights = (_prominence(words) * weighed.substance)[told]
 
     summed = weighed.table.sums(Bags.of(size, owners, form_ids, weights), words.forms)
-    dense = np.hstack([centred(summed, blend.centring) * blend.vectors**0.5, _spellings(words)])
+    dense = np.hstack([centred(summed, blend.centring, blend.vectors), _spellings(words)])
     similarity: Matrix = dense @ dense.T
 
     weights *= weighed.rarity[told]
-    Bags.of(size, owners, words.key_ids[told], weights).add_cosines(1 - blend.grams, similarity)
+    meanings = Bags.of(size, owners, words.key_ids[told], weights)
+    meanings.add_cosines(1 - blend.grams, blend.idf, similarity)
     if blend.grams:
         places, numbers = grams(words.forms[form_ids])
-        Bags.of(size, owners[places], numbers, weights[places]).add_cosines(blend.grams, similarity)
+        parts = Bags.of(size, owners[places], numbers, weights[places])
+        parts.add_cosines(blend.grams, blend.idf, similarity)
     np.fill_diagonal(similarity, 0)
     if blend.levelling:
         means = similarity.mean(axis=1)
+        means *= MOST_CHANCE / max(float(means.mean()), MOST_CHANCE)
         chance = blend.levelling * (means - means.mean() / 2)
         similarity -= chance
         similarity -= chance[:, None]
@@ -59,21 +66,26 @@ def similarities(words: Words, weighed: WordWeights, blend: Blend) -> Matrix:
     return similarity
 
 
-def centred(vectors: Matrix, share: float) -> Matrix:
-    """Unit vectors less a share of their mean, which is what all results have in common."""
-    unit = _unit_rows(vectors)
+def centred(vectors: Matrix, share: float, weight: float) -> Matrix:
+    """Vectors less a share of their mean direction, whose products are `weight` times cosines."""
+    scales = _scales(vectors)
+    mean = scales @ vectors / len(vectors)
+    # The mean of a few results is mostly themselves.
+    most = MOST_CENTRING * len(vectors) / (len(vectors) + 3)
+    mean *= min(share, most / max(float(np.linalg.norm(mean)), 1e-12))
+    moved: Matrix = vectors * scales[:, None]
+    moved -= mean
     # A result without words stays at zero, and so near nothing.
-    return _unit_rows(unit - share * unit.mean(axis=0) * unit.any(axis=1, keepdims=True))
+    moved *= (_scales(moved) * (scales > 0) * weight**0.5)[:, None]
+    return moved
 
 
 def _prominence(words: Words) -> Amounts:
-    weights, in_text = FIELD_WEIGHTS[words.fields], words.fields != URL
-    weights[in_text & ~words.tokens.has_capital[words.places]] *= LOWER_CASE_WEIGHT
-    beside_query = np.zeros_like(in_text)
+    beside_query = np.zeros_like(words.in_query)
     beside_query[1:] = words.in_query[:-1]
     beside_query[:-1] |= words.in_query[1:]
-    weights[in_text & beside_query] *= BESIDE_QUERY_WEIGHT
-    return np.asarray(weights)
+    has_capital = words.tokens.has_capital[words.places]
+    return PROMINENCE.take(words.fields * 4 + has_capital * 2 + beside_query)
 
 
 def _tells(words: Words) -> NDArray[np.bool_]:
@@ -81,7 +93,7 @@ def _tells(words: Words) -> NDArray[np.bool_]:
     tells: NDArray[np.bool_] = (words.key_ids != ABSENT) & ~words.in_query
     share = UBIQUITOUS if words.in_query.any() else UBIQUITOUS_WITHOUT_QUERY
     most = max(share * words.results, TOO_FEW_TO_TELL)
-    ubiquitous = tells & (holders(words.key_ids, words.owners) > most)
+    ubiquitous = tells & (words.spread > most)
     # If they are most of the text, they are its topic: the results are near copies.
     return tells if 2 * ubiquitous.sum() > tells.sum() else tells & ~ubiquitous
 
@@ -94,11 +106,12 @@ def _spellings(words: Words) -> Matrix:
     used = np.zeros((words.results, len(firsts)), np.float32)
     used[words.owners[found], spellings] = 1
     spells = used.any(axis=1, keepdims=True)
-    used = _unit_rows(used)
+    used *= _scales(used)[:, None]
     unusual = (used - used.sum(axis=0) / max(int(spells.sum()), 1)) * spells
     return np.asarray(unusual * QUERY_SPELLING_WEIGHT**0.5, np.float32)
 
 
-def _unit_rows(vectors: Matrix) -> Matrix:
+def _scales(vectors: Matrix) -> NDArray[np.float32]:
+    """What brings each row to length 1, or 0 for an empty row."""
     lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
-    return np.asarray(vectors / np.maximum(lengths, 1e-12)[:, None], dtype=np.float32)
+    return np.asarray((lengths > 0) / np.maximum(lengths, 1e-12), np.float32)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,17 +11,15 @@ from dask_seqclust.snippets.results import Result
 from dask_seqclust.snippets.similar.bags import Amounts
 from dask_seqclust.snippets.similar.word_vectors import PieceTable, piece_table
 from dask_seqclust.snippets.words.boilerplate import boilerplate
-from dask_seqclust.snippets.words.numbering import ABSENT, WordList
+from dask_seqclust.snippets.words.numbering import ABSENT, listed
 from dask_seqclust.snippets.words.text import Words
 
 WEB_WORD_WEIGHT = 0.2
 BOILERPLATE_WEIGHT = 0.35
 # A word counts less, the more often than this a million tokens of general text have it.
-COMMON = 70
+COMMON = 40
 # With a smaller share of English results, words are compared as in any language.
 MOSTLY = 0.8
-
-_word_list = cache(WordList.of)
 
 
 @dataclass(frozen=True)
@@ -41,8 +38,8 @@ class WordWeights:
 
 
 def weigh(words: Words, results: Sequence[Result]) -> WordWeights:
-    def among(listed: frozenset[str]) -> NDArray[np.bool_]:
-        return np.not_equal(_word_list(listed).find(words.forms), ABSENT)[words.form_ids]
+    def among(known: frozenset[str]) -> NDArray[np.bool_]:
+        return np.not_equal(listed(known).find(words.forms), ABSENT)[words.form_ids]
 
     in_english = words.languages.get(ENGLISH, 0) >= MOSTLY * words.results
     table = piece_table("english" if in_english else "multilingual")
@@ -50,7 +47,8 @@ def weigh(words: Words, results: Sequence[Result]) -> WordWeights:
     # However long a footer is, it counts as one word at most.
     substance = np.where(repeated, 1 / np.maximum(repeated, 1 / BOILERPLATE_WEIGHT), 1)
     substance[among(web_words())] *= WEB_WORD_WEIGHT
-    rarity = np.sqrt(COMMON / (COMMON + table.frequencies(words.forms)), dtype=np.float64)
-    naming = substance * (rarity := rarity[words.form_ids])
+    frequencies = table.frequencies(words.forms).astype(np.float64)
+    rarity = np.sqrt(COMMON / (COMMON + frequencies))[words.form_ids]
+    naming = substance * np.sqrt(rarity)
     naming[among(page_words())] *= WEB_WORD_WEIGHT
     return WordWeights(in_english, table, substance, rarity, naming)

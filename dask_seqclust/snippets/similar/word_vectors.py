@@ -10,7 +10,7 @@ from importlib.resources import files
 import numpy as np
 from numpy.typing import NDArray
 
-from dask_seqclust.runtime.jit import kernel
+from dask_seqclust.snippets.kernels import ShortKernel
 from dask_seqclust.snippets.similar.bags import Bags
 from dask_seqclust.snippets.similar.linking import Matrix
 from dask_seqclust.snippets.words.numbering import (
@@ -69,7 +69,7 @@ def piece_table(name: str) -> PieceTable:
         )
 
 
-@kernel("found", "bounds")
+@ShortKernel
 def _cut_up(
     text: CodePoints,
     starts: Numbers,
@@ -99,7 +99,7 @@ def _cut_up(
         bounds[word + 1] = count
 
 
-@kernel("sums")
+@ShortKernel
 def _add_up(
     owners: Numbers,
     words: Numbers,

@@ -7,7 +7,8 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from dask_seqclust.runtime.jit import inner, kernel
+from dask_seqclust.runtime.jit import inner
+from dask_seqclust.snippets.kernels import ShortKernel
 from dask_seqclust.snippets.words.numbering import CodePoints, code_points
 
 Kinds = NDArray[np.uint8]
@@ -21,22 +22,27 @@ UNSPACED_SCRIPTS = re.compile(
 # Room for a rule to look around any character of a text.
 MARGIN = "   "
 
-_LAST_LETTER = 0x323AF
+_CASED, _LAST_LETTER = 0x2200, 0x323AF
 # Apart, since `re` is quick to find a pattern that begins with fixed characters.
 _ADDRESSES = r"https?://[!-~]++", r"www\.[!-~]++", r"\.(?:com|org|net|edu|gov|co\.uk)\b"
-_BLANK, _DOT, _COMMA, _SLASH, _PLUS, _SHARP, _HYPHEN = map(ord, " .,/+#-")
+_BLANK, _DOT, _COMMA, _SLASH, _PLUS, _SHARP, _HYPHEN, _LOW_LINE = map(ord, " .,/+#-_")
 _JOINERS = tuple(map(ord, "'’&"))
-_ZERO, _NINE, _A, _Z = map(ord, "09AZ")
+ZERO, NINE, _A, _Z = map(ord, "09AZ")
 
 
-def kinds_in(text: str, codes: CodePoints) -> Kinds:
-    """`text` has a `MARGIN` at both ends, and `codes` are its code points."""
-    kinds = np.empty(len(codes), np.uint8)
-    _classify(codes, _kinds_alone(), kinds)
+def classified(text: str, codes: CodePoints) -> tuple[Kinds, CodePoints]:
+    """The kinds of the characters, and their lower case. `text` has a `MARGIN` at both ends."""
+    kinds, lower = np.empty(len(codes), np.uint8), np.empty_like(codes)
+    _classify(codes, _kinds_alone(), _lower_case(), kinds, lower)
     for pattern in _ADDRESSES:
         for found in re.finditer(pattern, text):
             kinds[found.start() : found.end()] = PUNCTUATION
-    return kinds
+    return kinds, lower
+
+
+@cache
+def _lower_case() -> CodePoints:
+    return np.array([ord(chr(code).lower()[0]) for code in range(_CASED)], np.uint32)
 
 
 @cache
@@ -56,20 +62,30 @@ def _kinds_alone() -> Kinds:
     return kinds
 
 
-@kernel("kinds")
-def _classify(codes: CodePoints, alone: Kinds, kinds: Kinds) -> None:
+@ShortKernel
+def _classify(
+    codes: CodePoints, alone: Kinds, lower_case: CodePoints, kinds: Kinds, lower: CodePoints
+) -> None:
     for at in range(len(codes)):
-        kinds[at] = alone[min(codes[at], _LAST_LETTER + 1)]
+        kinds[at] = alone[min(codes[at], np.uint32(_LAST_LETTER + 1))]
+        lower[at] = lower_case[codes[at]] if codes[at] < _CASED else codes[at]
     for at in range(len(MARGIN), len(codes) - len(MARGIN)):
-        if kinds[at] >= LETTER:
+        code, before = codes[at], kinds[at - 1]
+        # One test for letters and plain spaces, as the processor cannot foresee which comes.
+        if (kinds[at] >= LETTER) | ((code == _BLANK) & (before != UNSPACED)):
             continue
-        if codes[at] == _BLANK:
-            if kinds[at - 1] == kinds[at + 1] == UNSPACED:
-                kinds[at] = PUNCTUATION
-        elif kinds[at - 1] == LETTER and _continues_word(codes, kinds, at):
+        if before == LETTER and _continues_word(codes, kinds, at):
             kinds[at] = LETTER
-        elif codes[at] == _HYPHEN and kinds[at - 1] < LETTER and codes[at + 1] == _BLANK:
+        elif _separates(code, before, codes[at + 1], kinds[at + 1]):
             kinds[at] = PUNCTUATION
+
+
+@inner
+def _separates(code: int, kind_before: int, after: int, kind_after: int) -> bool:
+    """A dash does, and so does any gap in a script that needs none."""
+    if kind_before == UNSPACED:
+        return code in (_HYPHEN, _LOW_LINE) or kind_after == UNSPACED
+    return code == _HYPHEN and kind_before < LETTER and after == _BLANK
 
 
 @inner
@@ -78,7 +94,7 @@ def _continues_word(codes: CodePoints, kinds: Kinds, at: int) -> bool:
     before, code, after = codes[at - 1], codes[at], codes[at + 1]
     if code in _JOINERS:
         return bool(kinds[at + 1] == LETTER)
-    if _ZERO <= before <= _NINE and _ZERO <= after <= _NINE:
+    if ZERO <= before <= NINE and ZERO <= after <= NINE:
         return code in (_DOT, _COMMA, _SLASH)
     if code == _DOT and _A <= before <= _Z:
         begins = kinds[at - 2] < LETTER and _A <= after <= _Z and codes[at + 2] == _DOT

@@ -11,15 +11,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from dask_seqclust.snippets.kernels import ShortKernel
 from dask_seqclust.snippets.languages import ENGLISH, LANGUAGES, stop_words
 from dask_seqclust.snippets.results import Result
-from dask_seqclust.snippets.words.numbering import Numbers, Spans, WordList
+from dask_seqclust.snippets.words.numbering import CodePoints, Numbers, Spans, WordList
 
 MOST_LANGUAGES = 6
-# Up to this number or share, foreign words are chance: "van" is also a Dutch stop word.
+# A few foreign words are chance: "van" is also a Dutch stop word. Another language is looked for
+# when they are more than this share of all words, or more than a few results have over a few.
 FEW, SMALL_SHARE = 2, 0.02
-RESULTS_SAMPLED, CHARACTERS_SAMPLED = 6, 100
+RESULTS_SAMPLED, CHARACTERS_SAMPLED = 5, 80
 
+_APOSTROPHE = ord("’")
 _BITS = {language: 1 << at for at, language in enumerate(LANGUAGES)}
 _NAMES = {code: name for name, code in LANGUAGES.items()}
 
@@ -37,22 +40,34 @@ def detect(
 
     listed, bits = _stop_words_of_all()
     stop_in = bits[listed.find(forms)]
-    not_ascii = (forms.text[forms.starts] | forms.text[forms.ends - 1]) > 0x7F
+    not_ascii = np.zeros(len(stop_in), bool)
+    _mark_other_letters(forms.text, forms.starts, forms.ends, not_ascii)
     any_stops = count(stop_in)
     votes = {ENGLISH: count(stop_in & _BITS[ENGLISH]) - count(not_ascii) / 2}
     while len(votes) < MOST_LANGUAGES:
         explained = np.max(list(votes.values()), axis=0)
-        doubtful = np.flatnonzero(any_stops > 2 * explained)
-        if (any_stops - explained)[doubtful].sum() <= max(FEW, SMALL_SHARE * len(owners)):
-            break
+        foreign = (any_stops - explained) * (any_stops > 2 * explained)
+        doubtful = np.flatnonzero(foreign > FEW)
+        if len(doubtful) <= FEW:
+            if foreign.sum() <= max(FEW, SMALL_SHARE * len(owners)):
+                break
+            doubtful = np.flatnonzero(foreign)
         sample = doubtful[:: -(-len(doubtful) // RESULTS_SAMPLED)]
         if (language := _language_of([results[at] for at in sample])) in votes:
             break
         votes[language] = count(stop_in & _BITS[language])
     # A result whose stop words do not decide goes with the commonest language.
     languages = sorted(votes, key=lambda language: -votes[language].sum())
-    used, own = np.unique(np.argmax([votes[one] for one in languages], 0), return_inverse=True)
-    return [languages[at] for at in used], own
+    return languages, np.argmax([votes[one] for one in languages], axis=0)
+
+
+@ShortKernel
+def _mark_other_letters(
+    text: CodePoints, starts: Numbers, ends: Numbers, marks: NDArray[np.bool_]
+) -> None:
+    for word in range(len(starts)):
+        for code in text[starts[word] : ends[word]]:
+            marks[word] |= (code > 0x7F) & (code != _APOSTROPHE)
 
 
 def _language_of(results: list[Result]) -> str:

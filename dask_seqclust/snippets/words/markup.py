@@ -21,6 +21,8 @@ _HIDDEN = re.compile(
 )
 # Prose sets a tag apart, as in "two <div>s". Markup that lost its end runs on into its text.
 _RUNS_ON = re.compile(r"(?!s\b)[\w<&…]|\.\.\.")
+# A terminal's colour codes, and control characters other than spaces.
+_CONTROL = re.compile(r"\x1b\[[\d;]*+[A-Za-z]|[\0-\x08\x0e-\x1b\x7f]")
 _ENTITY = re.compile(r"&(?:amp;)*#?\w{1,32};|&amp;")
 
 
@@ -30,17 +32,19 @@ def plain_result(title: str, snippet: str, url: str) -> Result:
 
 def plain_text(text: str) -> str:
     """`text` without markup. A tag that it speaks of stays: `a <div> in`, `List<String>`."""
-    bare = _without_tags(text) if "<" in text else text
-    is_marked_up, text = bare != text, unescape(bare) if "&" in bare else bare
-    # Markup that was escaped whole closes its tags. Within markup, what is escaped is text.
-    if text != bare and not is_marked_up and _CLOSING_TAG.search(text):
-        text = _without_tags(text)
-    return " ".join(text.split())
+    if "<" in text or "&" in text:
+        bare = _without_tags(text)
+        is_marked_up, text = bare != text, unescape(bare)
+        # Markup that was escaped whole closes its tags. Within markup, what is escaped is text.
+        if text != bare and not is_marked_up and _CLOSING_TAG.search(text):
+            text = _without_tags(text)
+    is_tidy = "  " not in text and text.isprintable()
+    return text.strip() if is_tidy else " ".join(_CONTROL.sub("", text).split())
 
 
 def unescape(text: str) -> str:
     """Decode entities, however often they were escaped. `?a=1&copy=2` holds none."""
-    return _ENTITY.sub(_character, text)
+    return _ENTITY.sub(_character, text) if "&" in text else text
 
 
 def _character(entity: re.Match[str]) -> str:
@@ -48,6 +52,8 @@ def _character(entity: re.Match[str]) -> str:
 
 
 def _without_tags(text: str) -> str:
+    if "<" not in text:
+        return text
     text = _HIDDEN.sub(" ", text)
     closed = {name.lower() for name, _ in _CLOSING_TAG.findall(text)}
 

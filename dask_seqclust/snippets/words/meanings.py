@@ -1,6 +1,7 @@
 """Word keys: what a word in lower case is compared by, its stem or its WordNet meaning."""
 
 import lzma
+import re
 from collections.abc import Callable
 from functools import cache
 from importlib.resources import files
@@ -12,7 +13,13 @@ from dask_seqclust.snippets.languages import ENGLISH
 
 WordKey = Callable[[str], str]
 KeyByLanguage = Callable[[str], WordKey]
+# Their hypernym, and then the words of one meaning, the commonest first.
+Synonyms = tuple[str, ...]
 
+# A Korean word without its particle, or the first six letters of a Latin or Cyrillic word.
+_ROUGH_STEM = re.compile(
+    r"[가-힣]{2,}?(?=(?:에서|에게|으로|[은는이가을를의에와과도로])$)|[a-zß-ӿ]{6}"
+)
 # WordNet lists irregular forms only.
 _ENDINGS_BY_LAST_LETTER = {
     "s": [("s", ""), ("es", ""), ("ies", "y")],
@@ -24,7 +31,7 @@ _ENDINGS_BY_LAST_LETTER = {
 @cache
 def stem_key(language: str) -> WordKey:
     if language not in Stemmer.algorithms():
-        return str
+        return _rough_stem
     return cast(WordKey, Stemmer.Stemmer(language, 0).stemWord)
 
 
@@ -35,8 +42,10 @@ def meaning_key(language: str) -> WordKey:
     if language != ENGLISH:
         return stem
 
+    table = _table()
+
     def meaning(word: str) -> str:
-        entry = _entry(word)
+        entry = table.get(word) or _inflected(word, table)
         return stem(entry[1] if entry else word)
 
     return meaning
@@ -44,23 +53,23 @@ def meaning_key(language: str) -> WordKey:
 
 def hypernym(word: str) -> str | None:
     """The kind of thing that an English word names: "poodle" gives "dog"."""
-    entry = _entry(word)
+    entry = _table().get(word) or _inflected(word, _table())
     return entry[0] if entry and entry[0] != "-" else None
 
 
-def _entry(word: str) -> list[str]:
-    """The hypernym of a word, then its synonyms; empty for a word that WordNet lacks."""
-    table = _table()
-    if word in table:
-        return table[word].split()
+def _rough_stem(word: str) -> str:
+    return found[0] if (found := _ROUGH_STEM.match(word)) else word
+
+
+def _inflected(word: str, table: dict[str, Synonyms]) -> Synonyms | None:
     for ending, replacement in _ENDINGS_BY_LAST_LETTER.get(word[-1:], ()):
-        if word.endswith(ending) and (base := word.removesuffix(ending) + replacement) in table:
-            return table[base].split()
-    return []
+        if word.endswith(ending) and (entry := table.get(word[: -len(ending)] + replacement)):
+            return entry
+    return None
 
 
 @cache
-def _table() -> dict[str, str]:
+def _table() -> dict[str, Synonyms]:
     packed = files("dask_seqclust.snippets").joinpath("data/meanings.txt.xz").read_bytes()
     _format, *lines = lzma.decompress(packed).decode().splitlines()
-    return {word: line for line in lines for word in line.split()[1:]}
+    return {word: entry for entry in map(tuple, map(str.split, lines)) for word in entry[1:]}

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
-from dask_seqclust.runtime.jit import inner, kernel
+from dask_seqclust.runtime.jit import inner
+from dask_seqclust.snippets.kernels import ShortKernel
 
 Numbers = NDArray[np.int64]
 Slots = NDArray[np.int32]
@@ -15,6 +17,7 @@ CodePoints = NDArray[np.uint32]
 ABSENT = -1
 # Digests have 63 bits, so two of a million words share one with a chance of 1 in 10⁷.
 _DIGEST_BITS = (1 << 63) - 1
+_NEWLINE = ord("\n")
 _ODD = 0x2545F4914F6CDD1D
 
 
@@ -52,7 +55,7 @@ class WordList:
     @classmethod
     def of(cls, lines: Iterable[str]) -> "WordList":
         text = code_points("\n".join(["", *lines, ""]))
-        edges = np.flatnonzero(text == ord("\n"))
+        edges = np.flatnonzero(text == _NEWLINE)
         digests = Spans.of(text, edges[:-1] + 1, edges[1:]).digests
         slots = _slots_for(digests)
         _number(digests, slots, np.empty_like(digests), np.empty_like(digests))
@@ -63,6 +66,9 @@ class WordList:
         lines = np.empty_like(words.digests)
         _find(words.digests, self.digests, self.slots, lines)
         return lines
+
+
+listed = cache(WordList.of)
 
 
 def code_points(text: str) -> CodePoints:
@@ -104,25 +110,25 @@ def slot_of(value: int, values: Numbers, slots: Slots) -> int:
     return slot
 
 
-@kernel("digests")
+@ShortKernel
 def _digest(text: CodePoints, starts: Numbers, ends: Numbers, digests: Numbers) -> None:
     for span in range(len(starts)):
         digest = 0
-        for at in range(starts[span], ends[span]):
-            digest = extended(digest, text[at])
+        for code in text[starts[span] : ends[span]]:
+            digest = extended(digest, code)
         digests[span] = digest
 
 
-@kernel("joined")
+@ShortKernel
 def _join(text: CodePoints, starts: Numbers, ends: Numbers, joined: CodePoints) -> None:
     size = 0
     for span in range(len(starts)):
-        for at in range(starts[span], ends[span] + 1):
-            joined[size] = text[at] if at < ends[span] else 0x0A
-            size += 1
+        for code in text[starts[span] : ends[span]]:
+            joined[size], size = code, size + 1
+        joined[size], size = _NEWLINE, size + 1
 
 
-@kernel("slots", "numbers", "firsts")
+@ShortKernel
 def _number(values: Numbers, slots: Slots, numbers: Numbers, firsts: Numbers) -> int:
     count = 0
     for at in range(len(values)):
@@ -137,13 +143,13 @@ def _number(values: Numbers, slots: Slots, numbers: Numbers, firsts: Numbers) ->
     return count
 
 
-@kernel("lines")
+@ShortKernel
 def _find(digests: Numbers, known: Numbers, slots: Slots, lines: Numbers) -> None:
     for at in range(len(digests)):
         lines[at] = slots[slot_of(digests[at], known, slots)]
 
 
-@kernel("last_owners", "counts")
+@ShortKernel
 def _count_holders(
     numbers: Numbers, owners: Numbers, last_owners: Numbers, counts: Numbers
 ) -> None:

@@ -7,20 +7,29 @@ from functools import cached_property
 from urllib.parse import unquote
 
 import numpy as np
-from numpy.typing import NDArray
 
-from dask_seqclust.snippets.languages import AUTO, ENGLISH
+from dask_seqclust.snippets.kernels import ShortKernel
+from dask_seqclust.snippets.languages import AUTO
 from dask_seqclust.snippets.results import Result, Settings
 from dask_seqclust.snippets.words.detection import detect
 from dask_seqclust.snippets.words.meanings import KeyByLanguage
-from dask_seqclust.snippets.words.numbering import ABSENT, Numbers, Spans, numbered
-from dask_seqclust.snippets.words.tokens import CHARACTERS_READ, Tokens, split, term_pattern
-from dask_seqclust.snippets.words.vocabulary import BREAK, vocabulary
+from dask_seqclust.snippets.words.numbering import ABSENT, Numbers, Spans, holders, numbered
+from dask_seqclust.snippets.words.tokens import (
+    CHARACTERS_READ,
+    Marks,
+    Tokens,
+    joined,
+    split,
+    term_pattern,
+)
+from dask_seqclust.snippets.words.vocabulary import BREAK, Vocabulary, vocabulary
 
-TITLE, SNIPPET, URL = FIELDS = range(3)
+FIELDS = 3
+TITLE, SNIPPET, URL = range(FIELDS)
 
+_STOP_WORD = -2
 _SCHEME = re.compile(r"https?://(?:www\.)?")
-_ONLY_LETTERS = {code: " " for code in range(1, 128) if not chr(code).isalpha()}
+_ONLY_LETTERS = re.sub(rb"[\x01-@[-`{-\x7f]", b" ", bytes(range(256)))
 
 
 @dataclass(frozen=True)
@@ -28,9 +37,9 @@ class Words:
     """The kept words of all results in one row, with a `BREAK` after each clause.
 
     Each array has an entry for every position. `places` is its index among `tokens`, `owners` its
-    result, and `fields` one of `FIELDS`. `form_ids` is its index in `forms`, the distinct words.
-    `key_ids` is the index of its key's first entry in `key_names`, or `ABSENT` at a break.
-    `languages` has the commonest first, each with its number of results.
+    result, and `fields` its field. `form_ids` is its index in `forms`, the distinct words.
+    `key_ids` are equal where keys are, and `ABSENT` at a break. `languages` has the commonest
+    first, each with its number of results.
     """
 
     tokens: Tokens
@@ -39,25 +48,31 @@ class Words:
     fields: Numbers
     form_ids: Numbers
     key_ids: Numbers
-    in_query: NDArray[np.bool_]
+    in_query: Marks
     forms: Spans
-    key_names: list[str | None]
+    vocabularies: list[Vocabulary]
     languages: dict[str, int]
     results: int
 
     @cached_property
     def keys(self) -> list[str]:
-        return [(key != ABSENT and self.key_names[key]) or BREAK for key in self.key_ids.tolist()]
+        spelt, ids = self.forms.strings(), self.key_ids.tolist()
+        names = {
+            key_id: self.vocabularies[key_id // len(spelt)].key(spelt[key_id % len(spelt)])
+            for key_id in set(ids) - {ABSENT}
+        }
+        return [names.get(key_id) or BREAK for key_id in ids]
 
     @cached_property
-    def _spans(self) -> tuple[list[int], list[int]]:
-        spans = self.tokens.spans
-        return spans.starts[self.places].tolist(), spans.ends[self.places].tolist()
+    def spread(self) -> Numbers:
+        """At each position, the number of results that have its key."""
+        return holders(self.key_ids, self.owners)
 
     def spelling(self, start: int, length: int = 1) -> str:
         """A phrase as its result spells it, with the stop words inside it."""
-        starts, ends = self._spans
-        return self.tokens.text[starts[start] : ends[start + length - 1]]
+        spans, place = self.tokens.spans, self.places.item
+        first, last = place(start), place(start + length - 1)
+        return self.tokens.text[spans.starts.item(first) : spans.ends.item(last)]
 
 
 def clean(
@@ -74,52 +89,87 @@ def clean(
     names such as "Fahrenheit 451".
     """
     synonyms = tuple(settings.synonyms.items())
-    urls = _url_words([result.url if whole else "" for result in results])
-    texts = [
-        x for one, url in zip(results, urls, strict=False) for x in (one.title, one.snippet, url)
-    ]
+    texts = [""] * (FIELDS * len(results))
+    texts[TITLE::FIELDS] = [result.title for result in results]
+    texts[SNIPPET::FIELDS] = [result.snippet for result in results]
+    if whole and any(result.url for result in results):
+        texts[URL::FIELDS] = _url_words([result.url for result in results])
     tokens = split([*texts, query], term_pattern(settings.stop_words.union(*synonyms)))
-    owners = tokens.fields // len(FIELDS)
-    fields, of_query = tokens.fields - owners * len(FIELDS), owners == len(results)
     form_ids, firsts = numbered(tokens.spans.digests)
     forms = tokens.spans[firsts]
-
-    languages, language_ids = [settings.language], np.zeros(len(results), np.int64)
     if settings.language == AUTO:
-        prose = np.flatnonzero(tokens.is_word & ~of_query & (fields != URL))
-        languages, language_ids = detect(results, forms, form_ids[prose], owners[prose])
+        is_prose = np.ones(len(texts) + 1, bool)
+        is_prose[URL::FIELDS] = is_prose[-1] = False
+        prose = np.flatnonzero(is_prose[tokens.fields] & tokens.is_word)
+        owners = tokens.fields[prose] // FIELDS
+        languages, language_ids = detect(results, forms, form_ids[prose], owners)
+    else:
+        languages, language_ids = [settings.language], np.zeros(len(results), np.int64)
 
-    # A key for each form in each language, after the two that stand for no word.
-    names, spelt = [None, BREAK], forms.strings()
-    for language in (languages := languages or [ENGLISH]):
-        names += map(vocabulary(key, language, settings.stop_words, synonyms).__getitem__, spelt)
-    numbers, firsts = numbered(np.fromiter(map(hash, names), np.int64, len(names)))
-    by_language = firsts[numbers[2:]].reshape(len(languages), -1)
-    key_ids = by_language[np.append(language_ids, 0)[owners], form_ids]
-    dropped = of_query | (tokens.is_word & (key_ids == 0))
-    key_ids[~tokens.is_word | (key_ids == 1)] = ABSENT
+    vocabularies = [vocabulary(key, one, settings.stop_words, synonyms) for one in languages]
+    key_table = _key_ids(forms, vocabularies)
+    query_start = int(tokens.fields.searchsorted(len(texts)))
+    is_query_key = np.zeros(key_table.size + 2, bool)
+    is_query_key[key_table[:, form_ids[query_start:][tokens.is_word[query_start:]]]] = True
+    is_query_key[ABSENT] = False
 
-    is_query_key = np.zeros(len(names) + 1, bool)
-    is_query_key[by_language[:, form_ids[of_query & tokens.is_word]]] = True
-    in_query = is_query_key[key_ids]
-    kept = np.flatnonzero(~(dropped if whole else dropped | in_query | tokens.is_number))
-    kept = kept[np.diff(key_ids[kept], prepend=ABSENT) != 0]
+    rows = np.empty((5, query_start), np.int64)
+    given = tokens.fields[:query_start], form_ids, tokens.is_word, tokens.is_number
+    count = _keep(*given, language_ids, key_table, is_query_key, whole, rows)
+    places, owners, fields, form_ids, key_ids = rows[:, :count]
     sizes = np.bincount(language_ids, minlength=len(languages)).tolist()
     return Words(
         tokens,
-        kept,
-        owners[kept],
-        fields[kept],
-        form_ids[kept],
-        key_ids[kept],
-        in_query[kept],
-        forms=forms,
-        key_names=names,
-        languages=dict(zip(languages, sizes, strict=True)),
-        results=len(results),
+        places,
+        owners,
+        fields,
+        form_ids,
+        key_ids,
+        is_query_key[key_ids],
+        forms,
+        vocabularies,
+        dict(zip(languages, sizes, strict=True)),
+        len(results),
     )
 
 
+@ShortKernel
+def _keep(
+    fields: Numbers,
+    form_ids: Numbers,
+    is_word: Marks,
+    is_number: Marks,
+    language_ids: Numbers,
+    key_table: Numbers,
+    is_query_key: Marks,
+    whole: bool,
+    rows: Numbers,
+) -> int:
+    """Fill a column of `rows` for each token that is kept."""
+    count, last_key = 0, ABSENT
+    for place in range(len(fields)):
+        owner, field = divmod(fields[place], FIELDS)
+        key = key_table[language_ids[owner], form_ids[place]] if is_word[place] else ABSENT
+        is_dropped = key == _STOP_WORD or (not whole and (is_number[place] or is_query_key[key]))
+        if not is_dropped and key != last_key:
+            rows[0, count], rows[1, count], rows[2, count] = place, owner, field
+            rows[3, count], rows[4, count] = form_ids[place], key
+            count, last_key = count + 1, key
+    return count
+
+
+def _key_ids(forms: Spans, vocabularies: list[Vocabulary]) -> Numbers:
+    """A table with a row a language and a column a form. A key's id is its first cell's index."""
+    spelt = forms.strings()
+    hashes = np.concatenate([one.hashes(spelt) for one in vocabularies])
+    numbers, firsts = numbered(hashes)
+    ids = firsts[numbers]
+    ids[hashes == hash(None)], ids[hashes == hash(BREAK)] = _STOP_WORD, ABSENT
+    return ids.reshape(len(vocabularies), -1)
+
+
 def _url_words(urls: list[str]) -> list[str]:
-    joined = "\0".join([unquote(url[:CHARACTERS_READ]).replace("\0", " ") for url in urls])
-    return _SCHEME.sub("", joined).translate(_ONLY_LETTERS).split("\0")
+    read = joined([unquote(url[:CHARACTERS_READ]) if "%" in url else url for url in urls])
+    # On bytes, one character outside ASCII does not slow the translation of all others.
+    encoded = _SCHEME.sub("", read).encode("utf-8", "replace")
+    return encoded.translate(_ONLY_LETTERS).decode().split("\0")

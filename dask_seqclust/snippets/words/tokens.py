@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -10,69 +10,76 @@ import numpy as np
 from icu4py.breakers import WordBreaker
 from numpy.typing import NDArray
 
+from dask_seqclust.snippets.kernels import ShortKernel
 from dask_seqclust.snippets.words.characters import (
     FIELD_END,
     LETTER,
     MARGIN,
+    NINE,
     SPACE,
     UNSPACED,
     UNSPACED_SCRIPTS,
+    ZERO,
     Kinds,
-    kinds_in,
+    classified,
 )
 from dask_seqclust.snippets.words.numbering import CodePoints, Numbers, Spans, code_points
 
+Marks = NDArray[np.bool_]
+
 # Of a title, and of a snippet. It bounds the work when whole pages are given.
 CHARACTERS_READ = 2000
+_KANA = list(map(chr, range(0x3041, 0x30A0)))
+# Single letters, and Chinese and Japanese particles.
+SHORT_WORDS = frozenset(
+    [*map(chr, [*range(0x61, 0x7B), *range(0xDF, 0x2B0), *range(0x430, 0x450)]), *"的了是", *_KANA]
+    + [first + second for first in _KANA for second in _KANA]
+)
 
-_PLAIN_WORDS = re.compile(r"[- 0-9A-Za-zÀ-ÖØ-öø-ɏЀ-ѿ]*")
 _ELISION = re.compile(r"^(?:[cdjlmnst]|qu|[dn][ae]ll|all|un)'(?=[aeiouhéèêàâîô])|'s$")
-_TOO_SHORT = re.compile(r"[a-zß-ʯа-я的了是]|[\u3041-\u309f]{1,2}")
 
 
 @dataclass(frozen=True)
 class Tokens:
     """The runs of characters of one kind in `text`. `spans` has them in lower case.
 
-    `fields` has the number of each token's field, and `field_ends` the token that ends each field.
+    `fields` has the number of each token's field.
     """
 
     text: str
     spans: Spans
-    is_word: NDArray[np.bool_]
-    is_number: NDArray[np.bool_]
-    has_capital: NDArray[np.bool_]
     fields: Numbers
-    field_ends: Numbers
+    is_word: Marks
+    is_number: Marks
+    has_capital: Marks
+
+
+def joined(fields: Sequence[str]) -> str:
+    """What is read of the fields, with a null character after all but the last."""
+    if max(map(len, fields)) <= CHARACTERS_READ:
+        text = " \0 ".join(fields)
+        if text.count("\0") < len(fields):
+            return text
+    return " \0 ".join([field[:CHARACTERS_READ].replace("\0", " ") for field in fields])
 
 
 def split(fields: Iterable[str], terms: re.Pattern[str] | None = None) -> Tokens:
     """The tokens of all fields. A match of `terms` is one word."""
-    read = [field[:CHARACTERS_READ].replace("\0", " ") for field in fields]
-    text = unicodedata.normalize("NFC", MARGIN + " \0 ".join([*read, MARGIN]))
-    lower = _lower(text)
-    codes, lower_codes = code_points(text), code_points(lower)
-    kinds = kinds_in(text, codes)
+    text = unicodedata.normalize("NFC", MARGIN + joined([*fields, MARGIN]))
+    codes = code_points(text)
+    kinds, lower = classified(text, codes)
     cuts = _dictionary_cuts(codes, kinds)
-    for found in terms.finditer(lower) if terms else ():
+    for found in terms.finditer(_lower(text)) if terms else ():
         start, end = found.span()
         kinds[start:end], cuts[start:end] = LETTER, False
         cuts[[start, end]] = True
     cuts[1:] |= kinds[1:] != kinds[:-1]
     edges = np.flatnonzero(cuts)
-    runs = np.flatnonzero(kinds[edges] != SPACE)
-    starts, ends = edges[runs], edges[runs + 1]
-    kinds, first, last = kinds[starts], codes[starts], codes[ends - 1]
-    field_ends = np.flatnonzero(kinds == FIELD_END)
-    return Tokens(
-        text,
-        Spans.of(lower_codes, starts, ends),
-        is_word=kinds >= LETTER,
-        is_number=(first - ord("0") < 10) & (last - ord("0") < 10),
-        has_capital=first != lower_codes[starts],
-        fields=np.repeat(np.arange(len(read)), np.diff(field_ends, prepend=-1)),
-        field_ends=field_ends,
-    )
+    spans, flags = np.empty((3, len(edges)), np.int64), np.empty((3, len(edges)), bool)
+    count = _list_tokens(codes, lower, kinds, edges, *spans, *flags)
+    starts, ends, field_ids = spans[:, :count]
+    is_word, is_number, has_capital = flags[:, :count]
+    return Tokens(text, Spans.of(lower, starts, ends), field_ids, is_word, is_number, has_capital)
 
 
 @lru_cache(8)
@@ -86,8 +93,6 @@ def term_pattern(terms: frozenset[str]) -> re.Pattern[str] | None:
 
 def words_in(text: str) -> list[str]:
     """The words of a short text, in their normal form, stop words and numbers included."""
-    if _PLAIN_WORDS.fullmatch(text):
-        return list(map(normal_form, text.replace("-", " ").split()))
     tokens = split([text])
     return list(map(normal_form, tokens.spans[np.flatnonzero(tokens.is_word)].strings()))
 
@@ -100,22 +105,46 @@ def normal_form(word: str) -> str:
     return (_ELISION.sub("", lower) if "'" in lower else lower).strip(".")
 
 
-def is_too_short(word: str) -> bool:
-    """A single letter, or a Chinese or Japanese particle."""
-    return len(word) < 3 and _TOO_SHORT.fullmatch(word) is not None
-
-
 def _lower(text: str) -> str:
     # Only this letter would become two, and shift all spans after it.
     return text.replace("İ", "i").lower()
 
 
-def _dictionary_cuts(codes: CodePoints, kinds: Kinds) -> NDArray[np.bool_]:
+def _dictionary_cuts(codes: CodePoints, kinds: Kinds) -> Marks:
     """Where ICU begins a word, within text that has no spaces."""
-    unspaced: NDArray[np.bool_] = kinds == UNSPACED
-    if not unspaced.any():
-        return unspaced
-    text = np.where(unspaced, codes, np.uint32(ord(" "))).tobytes().decode("utf-32-le")
     cuts = np.zeros(len(codes), bool)
-    cuts[[start for start, _ in WordBreaker(text, "").segments()]] = True
+    if kinds.max() == UNSPACED:
+        is_unspaced = kinds == UNSPACED
+        # One character after each run keeps it from the next.
+        read = np.flatnonzero(is_unspaced[1:] | is_unspaced[:-1]) + 1
+        text = np.where(is_unspaced[read], codes[read], np.uint32(ord(" "))).tobytes()
+        # ICU's own offsets count a rare character as two.
+        lengths = np.fromiter(map(len, WordBreaker(text.decode("utf-32-le"), "")), np.int64)
+        starts = read[lengths.cumsum() - lengths]
+        cuts[starts] = is_unspaced[starts]
     return cuts
+
+
+@ShortKernel
+def _list_tokens(
+    codes: CodePoints,
+    lower: CodePoints,
+    kinds: Kinds,
+    edges: Numbers,
+    starts: Numbers,
+    ends: Numbers,
+    fields: Numbers,
+    is_word: Marks,
+    is_number: Marks,
+    has_capital: Marks,
+) -> int:
+    count = field = 0
+    for run in range(len(edges) - 1):
+        start, end = edges[run], edges[run + 1]
+        starts[count], ends[count], fields[count] = start, end, field
+        is_word[count] = kinds[start] >= LETTER
+        is_number[count] = ZERO <= codes[start] <= NINE and ZERO <= codes[end - 1] <= NINE
+        has_capital[count] = codes[start] != lower[start]
+        count += kinds[start] != SPACE
+        field += kinds[start] == FIELD_END
+    return count

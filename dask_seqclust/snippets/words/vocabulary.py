@@ -2,17 +2,20 @@
 
 from functools import lru_cache
 
+import numpy as np
+
 from dask_seqclust.snippets.languages import ENGLISH, stop_words
 from dask_seqclust.snippets.words.meanings import KeyByLanguage, stem_key
-from dask_seqclust.snippets.words.tokens import is_too_short, normal_form
+from dask_seqclust.snippets.words.numbering import Numbers
+from dask_seqclust.snippets.words.tokens import SHORT_WORDS, normal_form
 
 # No phrase crosses a break.
 BREAK = ""
 WORDS_REMEMBERED = 1 << 17
 
 
-class Vocabulary(dict[str, str | None]):
-    """From a word in lower case to its key, which is None for a stop word."""
+class Vocabulary:
+    """Gives the keys of words in lower case. That of a stop word is None."""
 
     def __init__(
         self,
@@ -22,24 +25,35 @@ class Vocabulary(dict[str, str | None]):
         synonyms: tuple[tuple[str, str], ...],
     ) -> None:
         # Results in any language quote English.
-        self._stops, self._stem = stop_words(language) | stop_words(ENGLISH), stem_key(language)
-        self._key = key = key_in(language)
+        self._stops = stop_words(language) | stop_words(ENGLISH) | SHORT_WORDS
+        self._stem, self._key = stem_key(language), (key := key_in(language))
         self._unwanted = {self._stem(normal_form(word)) for word in users_stops}
         self._counts_as = {key(normal_form(word)): key(normal_form(to)) for word, to in synonyms}
+        self._hashes = _Hashes(self)
 
-    def __missing__(self, form: str) -> str | None:
-        word = normal_form(form)
+    def key(self, form: str) -> str | None:
+        word = form if form.isascii() and form.isalnum() else normal_form(form)
         # As a break, the user's stop word stays even out of the middle of a label.
         if self._unwanted and self._stem(word) in self._unwanted:
-            found: str | None = BREAK
-        elif word in self._stops or is_too_short(word):
-            found = None
-        else:
-            key = self._key(word) or word
-            found = self._counts_as.get(key, key)
-        if len(self) >= WORDS_REMEMBERED:
-            self.clear()
-        self[form] = found
+            return BREAK
+        if word in self._stops:
+            return None
+        found = self._key(word) or word
+        return self._counts_as.get(found, found)
+
+    def hashes(self, forms: list[str]) -> Numbers:
+        """The hash of each word's key."""
+        if len(self._hashes) > WORDS_REMEMBERED:
+            self._hashes.clear()
+        return np.fromiter(map(self._hashes.__getitem__, forms), np.int64, len(forms))
+
+
+class _Hashes(dict[str, int]):
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self._key = vocabulary.key
+
+    def __missing__(self, form: str) -> int:
+        found = self[form] = hash(self._key(form))
         return found
 
 

@@ -47,6 +47,14 @@ def test_a_finer_granularity_gives_smaller_clusters():
     assert counts == sorted(set(counts))
 
 
+def test_more_results_than_are_linked():
+    shuffler = random.Random(0)
+    topics = ["pasta sauce recipe basil", "diesel engine truck gearbox", "opera tenor aria stage"]
+    texts = [f"{' '.join(shuffler.sample(topics[at % 3].split(), 3))} x{at}" for at in range(900)]
+    expected = [tuple(range(first, 900, 3)) for first in range(3)]
+    assert sorted(members([*texts, "wild cat cubs", "wild cat habitat"])) == [*expected, (900, 901)]
+
+
 def test_two_results():
     assert members(["Jaguar cars for sale", "Used Jaguar cars"]) == [(0, 1)]
     assert members(["Jaguar cars for sale", "The jaguar is a wild cat"]) == []

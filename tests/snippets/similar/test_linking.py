@@ -7,6 +7,7 @@ import pytest
 from scipy.spatial.distance import squareform
 
 from dask_seqclust.snippets.similar.linking import average_link, settle
+from dask_seqclust.snippets.words.numbering import ABSENT
 
 
 def random_similarity(seed, size):
@@ -25,6 +26,13 @@ def test_no_two_linked_groups_are_nearer_than_the_cut(size, cut):
     members = [np.flatnonzero(groups == group) for group in set(groups)]
     assert all(similarity[np.ix_(*pair)].mean() <= cut for pair in combinations(members, 2))
     assert all(similarity[np.ix_(one, one)].max() > cut for one in members if len(one) > 1)
+
+
+def test_results_in_no_group_join_one_or_begin_their_own():
+    topics = np.array([0, 0, 1, 1, 0, 2])
+    similarity = (together(topics) - np.eye(6)).astype(np.float32)
+    settled = settle(similarity, np.array([0, 0, *[ABSENT] * 4]), 0.5)
+    assert (together(settled) == together(topics)).all()
 
 
 def test_equal_similarities_end():

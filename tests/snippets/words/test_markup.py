@@ -16,6 +16,7 @@ from dask_seqclust.snippets.words.markup import plain_text, unescape
         ("Tom &amp;amp; Jerry&#39;s caf&amp;amp;eacute;&nbsp;x", "Tom & Jerry's café x"),
         ("&lt;b&gt;escaped&lt;/b&gt; tags", "escaped tags"),
         ("the &lt;div&gt; element", "the <div> element"),
+        ("\x1b[1;32mpassed\x1b[0m\0 all\ttests", "passed all tests"),
         ("cut <b>short", "cut short"),
         ("<p>one<p>two <br> three", "one two three"),
         ("<em>Centre</em> a <div>", "Centre a <div>"),

@@ -64,6 +64,7 @@ def test_a_stop_phrase_goes_only_as_a_whole():
         ("สัตว์ป่า 한국어 Ελλάδα", ["สัตว์", "ป่า", "한국어", "ελλάδα"]),
         ("iPhoneのカメラ性能", ["iphone", "の", "カメラ", "性能"]),
         ("这款手机的屏幕，很耐用", ["这", "款", "手机", "的", "屏幕", "很", "耐用"]),
+        ("𠀀𠀁，手机屏幕", ["𠀀", "𠀁", "手机", "屏幕"]),
         ("AT&T's 1,500.50 a+b #1 x_y A.B", ["at&t", "1,500.50", "a", "b", "1", "x", "y", "a", "b"]),
     ],
 )
@@ -86,6 +87,17 @@ def test_rare_senses_do_not_join_words():
 def test_hypernyms():
     assert hypernym("poodles") == "dog"
     assert hypernym("xyzzy") is None
+
+
+@pytest.mark.parametrize(
+    ("language", "words"), [("korean", "김치 김치는 김치에서"), ("ukrainian", "футбол футболу")]
+)
+def test_a_language_without_a_stemmer_has_rough_stems(language, words):
+    assert set(map(stem_key(language), words.split())) == {words.split()[0]}
+
+
+def test_a_users_term_is_one_word_in_a_script_without_spaces():
+    assert kept("智能手机电池", stop_words=frozenset(["手机"])) == ["智能", "|", "电池"]
 
 
 def test_every_snowball_language_is_offered():
