@@ -104,6 +104,14 @@ def test_max_clusters_keeps_the_best(method):
     assert cluster_snippets(HOTELS, method=method, max_clusters=1) == clusters[:1]
 
 
+@pytest.mark.parametrize("method", MAIN_METHODS)
+def test_half_an_emoji_and_a_query_of_two_lines(method):
+    cut_short = [f"{text} http://a.org/\ud83d" for text in HOTELS]
+    clusters = cluster_snippets(cut_short, "手机\n电池 cheap", method)
+    assert {cluster.label for cluster in clusters} <= {"hotel", "cheap hotel", "fresh pasta"}
+    assert (2, 3) in [cluster.members for cluster in clusters]
+
+
 def test_an_escaped_url_is_read_as_a_plain_one():
     texts, urls = ["pasta", "jaguar", "hotel"], ["a.org/?b&amp;c", "d.org/?e&amp;f", "g.org"]
     assert cluster_snippets(texts, urls=urls) == []

@@ -55,9 +55,8 @@ def ssnc_link(
         return Clustering(())
     words = clean(distinct, query, settings, meaning_key, whole=True)
     weighed = weigh(words, distinct)
-    similarity = similarities(
-        words, weighed, tuning.english if weighed.in_english else tuning.others
-    )
+    blend = tuning.english if weighed.in_english else tuning.others
+    similarity = similarities(words, weighed, blend)
     fineness = GRANULARITIES[settings.granularity]
     if settings.embeddings:
         similarity += _encoders_similarity(distinct, settings.embeddings)

@@ -2,7 +2,8 @@
 
 import os
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -17,12 +18,13 @@ EXAMPLE = "Xenova/all-MiniLM-L6-v2"
 TOKENS_READ = 256
 
 _GRAPHS = ("onnx/model.onnx", "model.onnx")
+_NO_TELEMETRY = "ORT_DISABLE_TELEMETRY"
 _loading = threading.Lock()
 
 
 def encode(texts: Sequence[str], model: str) -> Matrix:
     """A vector for each text."""
-    with _loading:
+    with _loading, _without_telemetry():
         encoder = _load(model)
     return np.array([encoder(text) for text in texts], dtype=np.float32)
 
@@ -30,8 +32,10 @@ def encode(texts: Sequence[str], model: str) -> Matrix:
 @cache
 def locate(model: str) -> tuple[Path, Path]:
     """The ONNX file and the tokenizer of a folder, or of a model on Hugging Face, downloaded."""
-    if find_spec("onnxruntime") is None:
-        raise InputError(f"embeddings need ONNX Runtime; {install_advice('embeddings')}")
+    if not all(map(find_spec, ("onnxruntime", "tokenizers"))):
+        raise InputError(
+            f"embeddings need ONNX Runtime and tokenizers; {install_advice('embeddings')}"
+        )
     folder = Path(model).expanduser()
     if not folder.is_dir():
         return _download(model, _GRAPHS[0]), _download(model, "tokenizer.json")
@@ -56,11 +60,21 @@ def _download(model: str, file: str) -> Path:
         ) from error
 
 
+@contextmanager
+def _without_telemetry() -> Iterator[None]:
+    """ONNX Runtime reports its use to its makers, unless it starts with this variable set."""
+    is_callers = _NO_TELEMETRY in os.environ
+    os.environ.setdefault(_NO_TELEMETRY, "1")
+    try:
+        yield
+    finally:
+        if not is_callers:
+            del os.environ[_NO_TELEMETRY]
+
+
 @cache
 def _load(model: str) -> Callable[[str], Matrix]:
     graph, tokenizer_file = locate(model)
-    # ONNX Runtime otherwise reports its use to its makers.
-    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     import onnxruntime
     from tokenizers import Tokenizer, Truncation
 

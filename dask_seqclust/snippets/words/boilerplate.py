@@ -19,6 +19,7 @@ FEWEST_OWN_WORDS = 3
 MOST_HOLDERS_BY_SUFFIX = 1.5
 
 _SEPARATORS = frozenset(["-", "_", "–", "—", "|", "｜", "·", "•", "»", "::"])
+# The numbers of a passage's words are the digits of its digest.
 _BASE = 0x9E3779B97F4A7C1
 
 

@@ -42,7 +42,9 @@ def classified(text: str, codes: CodePoints) -> tuple[Kinds, CodePoints]:
 
 @cache
 def _lower_case() -> CodePoints:
-    return np.array([ord(chr(code).lower()[0]) for code in range(_CASED)], np.uint32)
+    """By code point. A line end becomes a blank."""
+    lower = [chr(code).lower()[0] for code in range(_CASED)]
+    return code_points("".join(lower).replace("\n", " "))
 
 
 @cache

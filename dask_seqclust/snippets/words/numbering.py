@@ -40,9 +40,10 @@ class Spans:
         return Spans(self.text, self.starts[chosen], self.ends[chosen], self.digests[chosen])
 
     def strings(self) -> list[str]:
+        """No span may hold a line end."""
         joined = np.empty((self.ends - self.starts + 1).sum(), np.uint32)
         _join(self.text, self.starts, self.ends, joined)
-        return joined.tobytes().decode("utf-32-le", "surrogatepass").split("\n")[:-1]
+        return joined.tobytes().decode("utf-32-le").split("\n")[:-1]
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,8 @@ listed = cache(WordList.of)
 
 
 def code_points(text: str) -> CodePoints:
-    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+    """Half of a surrogate pair, as a snippet that was cut short may have, becomes "?"."""
+    return np.frombuffer(text.encode("utf-32-le", "replace"), np.uint32)
 
 
 def numbered(values: Numbers) -> tuple[Numbers, Numbers]:

@@ -97,21 +97,11 @@ def clean(
     tokens = split([*texts, query], term_pattern(settings.stop_words.union(*synonyms)))
     form_ids, firsts = numbered(tokens.spans.digests)
     forms = tokens.spans[firsts]
-    if settings.language == AUTO:
-        is_prose = np.ones(len(texts) + 1, bool)
-        is_prose[URL::FIELDS] = is_prose[-1] = False
-        prose = np.flatnonzero(is_prose[tokens.fields] & tokens.is_word)
-        owners = tokens.fields[prose] // FIELDS
-        languages, language_ids = detect(results, forms, form_ids[prose], owners)
-    else:
-        languages, language_ids = [settings.language], np.zeros(len(results), np.int64)
-
+    languages, language_ids = _languages(settings.language, results, tokens, forms, form_ids)
     vocabularies = [vocabulary(key, one, settings.stop_words, synonyms) for one in languages]
     key_table = _key_ids(forms, vocabularies)
     query_start = int(tokens.fields.searchsorted(len(texts)))
-    is_query_key = np.zeros(key_table.size + 2, bool)
-    is_query_key[key_table[:, form_ids[query_start:][tokens.is_word[query_start:]]]] = True
-    is_query_key[ABSENT] = False
+    is_query_key = _marked(key_table, form_ids[query_start:][tokens.is_word[query_start:]])
 
     rows = np.empty((5, query_start), np.int64)
     given = tokens.fields[:query_start], form_ids, tokens.is_word, tokens.is_number
@@ -131,6 +121,26 @@ def clean(
         dict(zip(languages, sizes, strict=True)),
         len(results),
     )
+
+
+def _languages(
+    named: str, results: Sequence[Result], tokens: Tokens, forms: Spans, form_ids: Numbers
+) -> tuple[list[str], Numbers]:
+    if named != AUTO:
+        return [named], np.zeros(len(results), np.int64)
+    # Neither URLs nor the query, which is the last field.
+    is_prose = np.ones(FIELDS * len(results) + 1, bool)
+    is_prose[URL::FIELDS] = is_prose[-1] = False
+    prose = np.flatnonzero(is_prose[tokens.fields] & tokens.is_word)
+    return detect(results, forms, form_ids[prose], tokens.fields[prose] // FIELDS)
+
+
+def _marked(key_table: Numbers, form_ids: Numbers) -> Marks:
+    """For each key id, whether one of these forms has it. The two negative ids come last."""
+    marks = np.zeros(key_table.size + 2, bool)
+    marks[key_table[:, form_ids]] = True
+    marks[ABSENT] = False
+    return marks
 
 
 @ShortKernel

@@ -1,6 +1,7 @@
 """Sentence encoders, with a small ONNX model made here."""
 
 import json
+import os
 
 import numpy as np
 import pytest
@@ -47,6 +48,12 @@ def test_the_encoder_links_results_that_only_it_finds_alike(folder):
     assert (0, 2) not in [cluster.members for cluster in cluster_snippets(texts)]
     clusters = cluster_snippets(texts, embeddings=folder)
     assert sorted(cluster.members for cluster in clusters) == [(0, 2), (1, 3)]
+
+
+def test_the_callers_environment_is_left_alone(folder, monkeypatch):
+    monkeypatch.delenv("ORT_DISABLE_TELEMETRY", raising=False)
+    encode(["zug"], str(folder))
+    assert "ORT_DISABLE_TELEMETRY" not in os.environ
 
 
 def test_a_folder_without_a_model(tmp_path):

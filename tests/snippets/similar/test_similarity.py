@@ -38,7 +38,7 @@ def test_grams_are_four_letters_or_one_han_character():
 @pytest.mark.parametrize(
     ("table", "pairs"),
     [
-        ("english", "opera soprano pasta sauce doctor hospital"),
+        ("english", "opera soprano car vehicle doctor hospital"),
         ("multilingual", "fußball 足球 regierung gobierno musik музыка"),
     ],
 )
