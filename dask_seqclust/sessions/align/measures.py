@@ -148,8 +148,9 @@ class Measure:
 
     def precise(self, distances: Distances, lengths: Indices, other_lengths: Indices) -> Any:
         """These pairs' distances in double precision. The denominator gives the fraction back."""
-        whole, wide = np.maximum(np.maximum(lengths, other_lengths), 1), distances.astype(float)
-        return np.rint(wide * whole) / whole if self.normalised else wide
+        longer = np.maximum(np.maximum(lengths, other_lengths), 1)
+        whole, wide = longer if self.normalised else self.metric.scale, distances.astype(float)
+        return wide if whole is None else np.rint(wide * whole) / whole
 
     def explain(self, a: Sequence[object], b: Sequence[object]) -> Explanation:
         """Costs that are learned come from these two sessions."""

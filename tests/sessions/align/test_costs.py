@@ -165,7 +165,7 @@ def test_a_table_of_costs_in_a_file(text, tmp_path):
     [TABLE[::-1], TABLE.reset_index(), TABLE.reset_index(drop=True), pl.from_pandas(TABLE)],
 )
 def test_a_table_of_costs_in_a_frame(frame):
-    assert sc.distance([*"ab"], [*"bc"], "hamming", costs=frame) == pytest.approx(1.55)
+    assert sc.distance([*"ab"], [*"bc"], "hamming", costs=frame) == 1.55
 
 
 @pytest.mark.parametrize(
@@ -203,7 +203,7 @@ def test_a_store_tells_costs_and_states_apart(tmp_path):
     for sessions in ([["a"], ["b"]], [["b"], ["c"]]):
         for options in ({"costs": TABLE}, {"costs": TABLE / 2}, {"costs": TABLE, "indel": 0.1}):
             stored = sc.pairwise_distances(sessions, "om", store=str(tmp_path), **options)
-            assert stored.compute()[0, 1] == sc.distance(*sessions, "om", **options)
+            assert stored.compute()[0, 1] == np.float32(sc.distance(*sessions, "om", **options))
 
 
 @pytest.mark.parametrize(("name", "states"), [("mvad", slice(14, 86)), ("biofam", slice(9, 25))])

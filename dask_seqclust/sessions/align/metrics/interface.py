@@ -32,6 +32,11 @@ class Metric(ABC):
         """What decides a block, beside the name and the sessions."""
         return (2, 1, 1, 1)  # as in the stores that exist
 
+    @property
+    def scale(self) -> float | None:
+        """How many units make 1, if every distance is a whole number of them."""
+        return None
+
     def accept(self, given: Any) -> tuple[Self, Sessions]:
         """The sessions in what a user passed."""
         return self, as_sessions(given)

@@ -13,7 +13,7 @@ from dask_seqclust.sessions.cluster.medoids.problem import SEARCHING, Problem
 from dask_seqclust.sessions.cluster.medoids.sampled import Sizes, searched
 from dask_seqclust.sessions.cluster.sampling import draw
 from dask_seqclust.sessions.matrix.build import ALIGNING, beside
-from dask_seqclust.sessions.matrix.layout import Tiling, alignment_cells
+from dask_seqclust.sessions.matrix.layout import Tiling, alignment_cells, storage
 from dask_seqclust.sessions.ragged import Ragged
 
 TYPICAL_ROUNDS, _TYPICAL_K = 2, 8
@@ -45,7 +45,8 @@ def round_cost(layout: Tiling, k: int) -> Round:
 def sampled_bytes(problem: Problem, k: int) -> int:
     """The largest table that the sampled search holds, in its parts and joined."""
     tables = Sizes.of(problem, k).tables(len(problem.sessions))
-    return 2 * int(max(tables[0], tables[-1]))
+    dtype, _ = storage(0, problem.measure.conversion)
+    return 2 * int(max(tables[0], tables[-1])) * np.dtype(dtype).itemsize
 
 
 def expected_seconds(problem: Problem, k: int, exact: bool, threads: int) -> float:
