@@ -37,7 +37,7 @@ class SpellKinds(NamedTuple):
 
 
 class SpellGains(NamedTuple):
-    table: Indices
+    table: NDArray[Any]  # as narrow as can be: with many pages, reading it takes most of the time
     rows: SpellKinds
     columns: SpellKinds
 
@@ -47,6 +47,7 @@ class _Workspace(NamedTuple):
     owners: Indices  # for each slot of the cache, a power of two in all: its spell, or -1
     cells: NDArray[Any]  # the border, the first rows, and one for all later; each ends in a 0
     ends: NDArray[np.uint32]  # for each lane: where in a row its last column is
+    lanes: SpellKinds  # of the lanes' spells, laid out as a row is
 
 
 def matching_distances(
@@ -63,7 +64,9 @@ def matching_distances(
     profiles, cells = (aligned_bytes(count * slot).view(lane) for count in (slots, rows))
     cells = cells.reshape(rows, -1)
     cells[:] = 0
-    space = _Workspace(profiles, np.empty(slots, np.int64), cells, np.empty(v.BYTES, np.uint32))
+    lanes = SpellKinds._make(np.zeros(cells.shape[1], side.dtype) for side in gains.columns)
+    owners, ends = np.empty(slots, np.int64), np.empty(v.BYTES, np.uint32)
+    space = _Workspace(profiles, owners, cells, ends, lanes)
     _match(a, b, gains, scale, b is a, space, out)
     return np.maximum(out, transposed(out), out=out) if b is a else out
 
@@ -78,17 +81,12 @@ def _match(
     space: _Workspace,
     out: Distances,
 ) -> None:
-    profiles, owners, cells, ends = space
+    profiles, owners, cells, ends, lanes = space
     zero = v.zeros_of(cells)
     width, slots, kept = v.lane_count(zero), len(owners), len(cells) - 1
     for start in range(0, len(b.deletion), width):
         stop = min(start + width, len(b.deletion))
-        columns = b.offsets[stop] - b.offsets[stop - 1]
-        for slot in range(slots):
-            owners[slot] = -1
-        for lane in range(stop - start):
-            length = b.offsets[start + lane + 1] - b.offsets[start + lane]
-            ends[lane] = (length - 1) * width + lane if length else cells.shape[1] - 1
+        columns = _lay_out(b, start, stop, gains.columns, space)
         deletion = b.deletion[start:stop]
         previous = a.codes[:0]
         for row in range(start if square else 0, len(a.deletion)):
@@ -99,7 +97,7 @@ def _match(
                 at = slot * columns * width
                 if v.element(owners, slot) != spell:
                     owners[slot] = spell
-                    _make_profile(gains, spell, b, start, stop, profiles[at:], width)
+                    _make_profile(gains, spell, lanes, profiles[at : at + columns * width])
                 above, below = cells[min(step, kept)], cells[min(step + 1, kept)]
                 best_gains(zero, above, below, columns, profiles, at, None)
             distances, own = out[row, start:stop], a.deletion[row]
@@ -116,16 +114,29 @@ def _shared_start(a: Codes, b: Codes) -> int:
     return at
 
 
-@called
-def _make_profile(
-    gains: SpellGains, spell: int, b: CodedSpells, start: int, stop: int, profile: Any, width: int
-) -> None:
-    """What lies past a lane's last column changes nothing before it."""
-    v.keep_apart(0)
-    rows, columns = gains.rows, gains.columns
-    table, state, bonus = gains.table[rows.place[spell]], rows.state[spell], rows.bonus[spell]
+@inner
+def _lay_out(b: CodedSpells, start: int, stop: int, kinds: SpellKinds, space: _Workspace) -> int:
+    """Give a lane to each of these sessions, and return the columns of the longest."""
+    width = v.lane_count(v.zeros_of(space.cells))
+    for slot in range(len(space.owners)):
+        space.owners[slot] = -1
     for lane in range(stop - start):
-        facing = b.codes[b.offsets[start + lane] : b.offsets[start + lane + 1]]
-        for column, other in enumerate(facing):
-            extra = min(bonus, columns.bonus[other]) if columns.state[other] == state else 0
-            profile[column * width + lane] = table[columns.place[other]] + extra
+        session = b.codes[b.offsets[start + lane] : b.offsets[start + lane + 1]]
+        space.ends[lane] = space.cells.shape[1] - 1
+        for column, spell in enumerate(session):
+            at = space.ends[lane] = column * width + lane
+            space.lanes.place[at], space.lanes.state[at] = kinds.place[spell], kinds.state[spell]
+            space.lanes.bonus[at] = kinds.bonus[spell]
+    return len(session)
+
+
+@called
+def _make_profile(gains: SpellGains, spell: int, lanes: SpellKinds, profile: Any) -> None:
+    """Past a lane's last column lie an earlier session's spells, which change nothing before it."""
+    v.keep_apart(0)
+    table, bonus = gains.table[gains.rows.place[spell]], gains.rows.bonus[spell]
+    for at in range(len(profile)):
+        profile[at] = table[np.uint32(lanes.place[at])]
+    state = gains.rows.state[spell]
+    for at in range(len(profile) if bonus else 0):
+        profile[at] += min(bonus, lanes.bonus[at]) if lanes.state[at] == state else 0

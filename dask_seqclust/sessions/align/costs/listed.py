@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 import msgspec
 import numpy as np
+from numpy.typing import NDArray
 
 from dask_seqclust.errors import InputError
 from dask_seqclust.sessions.ragged import Codes, Floats, Indices, Ragged
@@ -47,8 +48,8 @@ class ListedCosts:
 
     @property
     def values(self) -> Floats:
-        """Every cost that `between` can give, whatever the pages."""
-        return np.append(self.prices, self.usual or 0)
+        """Every cost that `between` can give, whatever the pages. The last is a page's own, 0."""
+        return np.append(self.prices, [self.usual or 0, 0])
 
     @property
     def fingerprint(self) -> bytes:
@@ -62,15 +63,18 @@ class ListedCosts:
         code_of = {page: code for code, page in enumerate(pages if self.states else ())}
         return replace(self, codes=np.array([code_of.get(s, -1) for s in self.states], np.int64))
 
-    def between(self, a: Codes, b: Codes) -> Floats:
-        """A row for each of the pages `a`, and a column for each of `b`. Both are ascending."""
-        costs = np.full((len(a), len(b)), self.usual or 0, float)
+    def between(self, a: Codes, b: Codes, values: NDArray[Any]) -> NDArray[Any]:
+        """A row for each of the ascending pages `a`, and a column for each of `b`.
+
+        `values` stand in for the table's own, as whole numbers or gains may.
+        """
+        costs = np.full((len(a), len(b)), values[-2])
         in_a, in_b = _places(self.codes, a), _places(self.codes, b)
         for first, second in (self.pairs.T, self.pairs.T[::-1]):
             both = (in_a[first] >= 0) & (in_b[second] >= 0)
-            costs[in_a[first[both]], in_b[second[both]]] = self.prices[both]
+            costs[in_a[first[both]], in_b[second[both]]] = values[:-2][both]
         twins = _places(a, b)
-        costs[twins >= 0, twins[twins >= 0]] = 0
+        costs[twins >= 0, twins[twins >= 0]] = values[-1]
         return costs
 
 

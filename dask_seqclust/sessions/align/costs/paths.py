@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
-from dask_seqclust.sessions.ragged import Codes, Floats
+from dask_seqclust.sessions.ragged import Codes
 
 _DEPTH = 6
 
@@ -18,7 +19,7 @@ class PathCosts:
     # For each depth and page, a number for the path so far. One that has ended has its own.
     prefixes: Codes = field(default_factory=lambda: np.empty((_DEPTH, 0), np.int32))
 
-    values = 2 / 2.0 ** np.arange(_DEPTH + 1)
+    values = np.append(2 / 2.0 ** np.arange(_DEPTH + 1), 0)
 
     @property
     def fingerprint(self) -> bytes:
@@ -33,9 +34,10 @@ class PathCosts:
                 prefixes[depth, code] = numbers.setdefault(parts[: depth + 1], len(numbers))
         return type(self)(prefixes)
 
-    def between(self, a: Codes, b: Codes) -> Floats:
-        """A row for each of the pages `a`, and a column for each of `b`."""
+    def between(self, a: Codes, b: Codes, values: NDArray[Any]) -> NDArray[Any]:
+        """As for `ListedCosts`."""
         shared = np.zeros((len(a), len(b)), np.uint8)
-        for prefixes in self.prefixes:
+        for prefixes in self.prefixes[self.prefixes.max(axis=1, initial=-1) >= 0]:
             shared += prefixes[a, None] == prefixes[b]
-        return np.where(a[:, None] == b, 0, self.values[shared])
+        shared[a[:, None] == b] = len(values) - 1
+        return values[shared]

@@ -46,7 +46,9 @@ class OptimalMatching(ChosenCosts):
     def compare(self, a: Ragged, b: Ragged, a_pages: Codes, b_pages: Codes) -> Counts:
         a_spells, rows = self.spells(a, a_pages)
         b_spells, columns = (a_spells, rows) if b is a else self.spells(b, b_pages)
-        gains = SpellGains(self._gains(a_pages, b_pages).clip(0), rows, columns)
+        savings = self._gains.clip(0)
+        savings = savings.astype(np.min_scalar_type(max(savings.max(), 0xFFFF)))
+        gains = SpellGains(self.tables[0].between(a_pages, b_pages, savings), rows, columns)
 
         def fill(a: Ragged, b: Ragged) -> Counts:
             first = self._with_deletion(a, rows)
@@ -60,7 +62,8 @@ class OptimalMatching(ChosenCosts):
         a_pages, b_pages = np.unique(first.codes), np.unique(second.codes)
         (x, rows), (y, columns) = self.spells(first, a_pages), self.spells(second, b_pages)
         bonus = np.minimum.outer(rows.bonus, columns.bonus) * (rows.state[:, None] == columns.state)
-        gains = self._gains(a_pages, b_pages)[np.ix_(rows.place, columns.place)] + bonus
+        gains = self.tables[0].between(a_pages, b_pages, self._gains)
+        gains = gains[np.ix_(rows.place, columns.place)] + bonus
         facing = gains[np.ix_(x.codes, y.codes)].tolist()
         shown = self.spelled(a), self.spelled(b)
         found = scored_alignment(*shown, facing, gap=0)
@@ -73,9 +76,10 @@ class OptimalMatching(ChosenCosts):
         reason = f"costs     {changes:.4g} for the mismatches, and {gaps} for the gaps"
         return Explanation(*shown, [found], reason, f"{changes:.4g} + {gaps}", float(distance))
 
-    def _gains(self, a_pages: Codes, b_pages: Codes) -> Indices:
-        """What a substitution saves on the two gaps that would do the same."""
-        costs = self.tables[0].between(a_pages, b_pages).clip(max=3 * self.indel)
+    @property
+    def _gains(self) -> Indices:
+        """For each of the table's values: what that substitution saves on two gaps."""
+        costs = self.tables[0].values.clip(max=3 * self.indel)
         return 2 * self.units(self.indel) - self.units(costs)
 
     def _deletions(self, kinds: SpellKinds) -> Indices:

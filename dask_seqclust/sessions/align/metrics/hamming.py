@@ -1,6 +1,7 @@
 """The measures that compare sequences position by position, with no gaps."""
 
 from dataclasses import dataclass, field, replace
+from itertools import cycle
 from typing import Any, Self
 
 import numpy as np
@@ -25,7 +26,7 @@ class _ByPosition(Priced):
             return out
         if np.ptp(lengths) or len(self.tables) not in (1, lengths[0]):
             raise InputError("this measure needs sequences of equal length; use --metric=om")
-        costs = self.units(np.stack([table.between(a_pages, b_pages) for table in self.tables]))
+        costs = np.stack([t.between(a_pages, b_pages, self.units(t.values)) for t in self.tables])
         states, rows = _among_states(np.searchsorted(a_pages, a.codes).reshape(len(a), -1))
         columns = np.searchsorted(b_pages, b.codes).reshape(len(b), -1)
         lane = np.min_scalar_type(max(int(costs.max()) * len(states), 0xFFFF))
@@ -35,8 +36,8 @@ class _ByPosition(Priced):
 
     def explain(self, a: Journey, b: Journey) -> Explanation:
         first, second = (side.codes[:, None] for side in coded_pair(a, b))
-        unlike, tables = [at for at in range(len(a)) if a[at] != b[at]], self.tables
-        costs = [tables[at % len(tables)].between(first[at], second[at]).item() for at in unlike]
+        priced = [(at, t) for at, t in zip(range(len(a)), cycle(self.tables)) if a[at] != b[at]]
+        costs = [t.between(first[at], second[at], t.values).item() for at, t in priced]
         reason = f"costs     those of the mismatches, of which there are {len(costs)}"
         formula = " + ".join(f"{cost:.4g}" for cost in costs) or "0"
         return Explanation(a, b, [[(at, at) for at in range(len(a))]], reason, formula, sum(costs))
