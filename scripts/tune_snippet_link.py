@@ -30,7 +30,7 @@ GRID = [
     )
     for scale in (0.5, 1, 2)
     for cut in (0.13, 0.16, 0.19, 0.22, 0.26)
-    for joining in (0.3, 0.45, 0.6)
+    for joining in (0.35, 0.48, 0.6)
 ]
 
 

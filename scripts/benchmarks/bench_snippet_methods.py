@@ -36,7 +36,7 @@ TARGETS = {
     "chinese": "0.22 (aim 0.404)",
     "turkish": "0.37 (aim 0.726)",
 }
-REPEATS = 4
+REPEATS = 6
 FIRST_QUERY = """
 import sys, time, psutil, dask_seqclust as sc
 sc.cluster_snippets([sys.argv[1], sys.argv[1] + " 2"])
@@ -76,17 +76,18 @@ def through_public_interface(query: Query) -> Sequence[Cluster]:
     return cluster_snippets(texts, query.terms, titles=titles, urls=urls)
 
 
-def least_milliseconds(clusterer: Clusterer, queries: Sequence[Query], forget: bool) -> float:
-    """The mean CPU time of a query. What is found out about a word is otherwise remembered."""
-    spent = np.empty((REPEATS, len(queries)))
+def least_milliseconds(queries: Sequence[Query], forget: bool) -> tuple[float, float]:
+    """The CPU time of a query, for us and the peer in turn. We may first `forget` all words."""
+    spent = np.empty((REPEATS, len(queries), 2))
     for times in spent:
         if forget:
             vocabulary.cache_clear()
         for at, query in enumerate(queries):
-            start = time.process_time()
-            clusterer(query)
-            times[at] = time.process_time() - start
-    return 1000 * spent[:, 1:].min(axis=0).mean()
+            for which, clusterer in enumerate((through_public_interface, peer)):
+                start = time.process_time()
+                clusterer(query)
+                times[at, which] = time.process_time() - start
+    return tuple(1000 * spent[:, 1:].min(axis=0).mean(axis=0))
 
 
 def measure_time(sets: dict[str, list[Query]]) -> None:
@@ -96,9 +97,8 @@ def measure_time(sets: dict[str, list[Query]]) -> None:
     thousands = [pooled(ambient[start : start + 10]) for start in (0, 10, 5)]
     for name, queries in [*sets.items(), ("ambient", thousands)]:
         size = round(np.mean([len(query.results) for query in queries]))
-        theirs = least_milliseconds(peer, queries, False)
         for words, forget in (("seen before", False), ("new", True)):
-            spent = least_milliseconds(through_public_interface, queries, forget)
+            spent, theirs = least_milliseconds(queries, forget)
             target = "1× (aim 2×)" if name == "ambient" else ""
             row(name, size, words, spent, theirs, f"{theirs / spent:.2f}×", target)
 

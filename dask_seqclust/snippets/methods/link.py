@@ -12,10 +12,10 @@ from dask_seqclust.snippets.results import GRANULARITIES, Cluster, Clustering, R
 from dask_seqclust.snippets.similar.encoder import encode
 from dask_seqclust.snippets.similar.linking import Matrix, average_link, settle
 from dask_seqclust.snippets.similar.similarity import Blend, centred, similarities
-from dask_seqclust.snippets.similar.weights import weigh
+from dask_seqclust.snippets.similar.weights import WordWeights, weigh
 from dask_seqclust.snippets.words.meanings import meaning_key
 from dask_seqclust.snippets.words.numbering import ABSENT, Numbers
-from dask_seqclust.snippets.words.text import clean
+from dask_seqclust.snippets.words.text import Words, clean
 from dask_seqclust.snippets.words.tokens import CHARACTERS_READ
 
 IN_ENGLISH = Blend(vectors=0.2, centring=0.4, grams=0, levelling=0, idf=0.5)
@@ -55,13 +55,7 @@ def ssnc_link(
         return Clustering(())
     words = clean(distinct, query, settings, meaning_key, whole=True)
     weighed = weigh(words, distinct)
-    blend = tuning.english if weighed.in_english else tuning.others
-    similarity = similarities(words, weighed, blend)
-    fineness = GRANULARITIES[settings.granularity]
-    if settings.embeddings:
-        similarity += _encoders_similarity(distinct, settings.embeddings)
-        fineness *= ENCODER_FINENESS
-    groups = _link(similarity, tuning, fineness)
+    groups = _group(distinct, words, weighed, settings, tuning)
 
     members: dict[int, list[int]] = defaultdict(list)
     for group, positions in zip(groups.tolist(), copies, strict=True):
@@ -75,6 +69,22 @@ def ssnc_link(
         if (label := labeller.first_free(phrases.best_first(group)))
     ]
     return Clustering(tuple(clusters[: settings.max_clusters]), *phrases.size)
+
+
+def _group(
+    results: Sequence[Result],
+    words: Words,
+    weighed: WordWeights,
+    settings: Settings,
+    tuning: Tuning,
+) -> Numbers:
+    blend = tuning.english if weighed.in_english else tuning.others
+    similarity = similarities(words, weighed, blend)
+    fineness = GRANULARITIES[settings.granularity]
+    if settings.embeddings:
+        similarity += _encoders_similarity(results, settings.embeddings)
+        fineness *= ENCODER_FINENESS
+    return _link(similarity, tuning, fineness)
 
 
 def _encoders_similarity(results: Sequence[Result], model: str) -> Matrix:

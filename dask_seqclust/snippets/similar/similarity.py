@@ -44,9 +44,7 @@ def similarities(words: Words, weighed: WordWeights, blend: Blend) -> Matrix:
     size, owners, form_ids = words.results, words.owners[told], words.form_ids[told]
     weights = (_prominence(words) * weighed.substance)[told]
 
-    summed = weighed.table.sums(Bags.of(size, owners, form_ids, weights), words.forms)
-    dense = np.hstack([centred(summed, blend.centring, blend.vectors), _spellings(words)])
-    similarity: Matrix = dense @ dense.T
+    similarity = _by_vectors(words, weighed, Bags.of(size, owners, form_ids, weights), blend)
 
     weights *= weighed.rarity[told]
     meanings = Bags.of(size, owners, words.key_ids[told], weights)
@@ -64,6 +62,12 @@ def similarities(words: Words, weighed: WordWeights, blend: Blend) -> Matrix:
         similarity -= chance[:, None]
         np.fill_diagonal(similarity, 0)
     return similarity
+
+
+def _by_vectors(words: Words, weighed: WordWeights, forms: Bags, blend: Blend) -> Matrix:
+    vectors = centred(weighed.table.sums(forms, words.forms), blend.centring, blend.vectors)
+    vectors = np.hstack([vectors, _spellings(words)])
+    return np.asarray(vectors @ vectors.T)
 
 
 def centred(vectors: Matrix, share: float, weight: float) -> Matrix:

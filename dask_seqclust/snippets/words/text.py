@@ -170,8 +170,7 @@ def _keep(
 
 def _key_ids(forms: Spans, vocabularies: list[Vocabulary]) -> Numbers:
     """A table with a row a language and a column a form. A key's id is its first cell's index."""
-    spelt = forms.strings()
-    hashes = np.concatenate([one.hashes(spelt) for one in vocabularies])
+    hashes = np.concatenate([one.hashes(forms) for one in vocabularies])
     numbers, firsts = numbered(hashes)
     ids = firsts[numbers]
     ids[hashes == hash(None)], ids[hashes == hash(BREAK)] = _STOP_WORD, ABSENT

@@ -75,7 +75,8 @@ def split(fields: Iterable[str], terms: re.Pattern[str] | None = None) -> Tokens
         cuts[[start, end]] = True
     cuts[1:] |= kinds[1:] != kinds[:-1]
     edges = np.flatnonzero(cuts)
-    spans, flags = np.empty((3, len(edges)), np.int64), np.empty((3, len(edges)), bool)
+    room = np.count_nonzero(kinds.take(edges) != SPACE) + 1
+    spans, flags = np.empty((3, room), np.int64), np.empty((3, room), bool)
     count = _list_tokens(codes, lower, kinds, edges, *spans, *flags)
     starts, ends, field_ids = spans[:, :count]
     is_word, is_number, has_capital = flags[:, :count]

@@ -1,17 +1,18 @@
 """What each word counts as, given a language and the user's own words."""
 
+import threading
 from functools import lru_cache
 
 import numpy as np
 
 from dask_seqclust.snippets.languages import ENGLISH, stop_words
 from dask_seqclust.snippets.words.meanings import KeyByLanguage, stem_key
-from dask_seqclust.snippets.words.numbering import Numbers
+from dask_seqclust.snippets.words.numbering import Numbers, Spans
 from dask_seqclust.snippets.words.tokens import SHORT_WORDS, normal_form
 
 # No phrase crosses a break.
 BREAK = ""
-WORDS_REMEMBERED = 1 << 17
+SLOTS = 1 << 18
 
 
 class Vocabulary:
@@ -29,7 +30,9 @@ class Vocabulary:
         self._stem, self._key = stem_key(language), (key := key_in(language))
         self._unwanted = {self._stem(normal_form(word)) for word in users_stops}
         self._counts_as = {key(normal_form(word)): key(normal_form(to)) for word, to in synonyms}
-        self._hashes = _Hashes(self)
+        # A word's digest and its key's hash, in the slot that the digest picks. The latest stays.
+        self._known = np.zeros((SLOTS, 2), np.int64)
+        self._lock = threading.Lock()
 
     def key(self, form: str) -> str | None:
         word = form if form.isascii() and form.isalnum() else normal_form(form)
@@ -41,20 +44,16 @@ class Vocabulary:
         found = self._key(word) or word
         return self._counts_as.get(found, found)
 
-    def hashes(self, forms: list[str]) -> Numbers:
+    def hashes(self, forms: Spans) -> Numbers:
         """The hash of each word's key."""
-        if len(self._hashes) > WORDS_REMEMBERED:
-            self._hashes.clear()
-        return np.fromiter(map(self._hashes.__getitem__, forms), np.int64, len(forms))
+        slots = forms.digests & (SLOTS - 1)
+        with self._lock:
+            known = self._known.take(slots, axis=0)
+            new = np.flatnonzero(known[:, 0] != forms.digests)
+            known[new, 0] = forms.digests[new]
+            known[new, 1] = list(map(hash, map(self.key, forms[new].strings())))
+            self._known[slots[new]] = known[new]
+        return known[:, 1]
 
 
-class _Hashes(dict[str, int]):
-    def __init__(self, vocabulary: Vocabulary) -> None:
-        self._key = vocabulary.key
-
-    def __missing__(self, form: str) -> int:
-        found = self[form] = hash(self._key(form))
-        return found
-
-
-vocabulary = lru_cache(8)(Vocabulary)
+vocabulary = lru_cache(16)(Vocabulary)
