@@ -12,10 +12,11 @@ from numpy.typing import NDArray
 
 from dask_seqclust.runtime.jit import called, inner
 from dask_seqclust.sessions.align import vectors as v
+from dask_seqclust.sessions.align.intrinsics import BYTES
 from dask_seqclust.sessions.ragged import Codes
 
 Planes = NDArray[np.uint8]  # a row for each byte of the counts
-LANES, MASK = v.BYTES, v.MASK_BYTES
+LANES, MASK = BYTES, v.MASK_BYTES
 ABSENT = 0  # the place of the masks of all zeros, for a page that no lane holds
 _UNMADE = -1
 CACHE_BYTES = 1 << 26  # only what is used takes memory
@@ -100,7 +101,7 @@ def masks_of_two(group: Group, session: Codes, at: int) -> tuple[int, int]:
 
 @called
 def _make_masks(group: Group, page: int) -> int:
-    v.keep_apart(0)
+    v.mark_cold(0)
     columns, slots, made = group.state[0], group.state[1], group.state[2]
     slot = made % slots + 1
     if made >= slots:

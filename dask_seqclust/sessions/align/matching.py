@@ -14,6 +14,7 @@ from dask_seqclust.runtime.jit import called, inner, kernel
 from dask_seqclust.sessions.align import vectors as v
 from dask_seqclust.sessions.align.counts import Distances, transposed
 from dask_seqclust.sessions.align.group import CACHE_BYTES, aligned_bytes
+from dask_seqclust.sessions.align.intrinsics import BYTES
 from dask_seqclust.sessions.align.needleman_wunsch import best_gains
 from dask_seqclust.sessions.ragged import Codes, Indices
 
@@ -58,14 +59,14 @@ def matching_distances(
     # No alignment gains more than twice the cost of deleting either session.
     ceiling = 2 * int(min(a.deletion.max(initial=0), b.deletion.max(initial=0)))
     lane = np.min_scalar_type(max(ceiling, 0xFFFF))
-    slot = (int(np.diff(b.offsets).max(initial=0)) + 1) * v.BYTES
+    slot = (int(np.diff(b.offsets).max(initial=0)) + 1) * BYTES
     slots = 1 << min(CACHE_BYTES // slot // 2, len(gains.rows.place)).bit_length()
     rows = 2 + _KEPT_BYTES // slot
     profiles, cells = (aligned_bytes(count * slot).view(lane) for count in (slots, rows))
     cells = cells.reshape(rows, -1)
     cells[:] = 0
     lanes = SpellKinds._make(np.zeros(cells.shape[1], side.dtype) for side in gains.columns)
-    owners, ends = np.empty(slots, np.int64), np.empty(v.BYTES, np.uint32)
+    owners, ends = np.empty(slots, np.int64), np.empty(BYTES, np.uint32)
     space = _Workspace(profiles, owners, cells, ends, lanes)
     _match(a, b, gains, scale, b is a, space, out)
     return np.maximum(out, transposed(out), out=out) if b is a else out
@@ -133,7 +134,7 @@ def _lay_out(b: CodedSpells, start: int, stop: int, kinds: SpellKinds, space: _W
 @called
 def _make_profile(gains: SpellGains, spell: int, lanes: SpellKinds, profile: Any) -> None:
     """Past a lane's last column lie an earlier session's spells, which change nothing before it."""
-    v.keep_apart(0)
+    v.mark_cold(0)
     table, bonus = gains.table[gains.rows.place[spell]], gains.rows.bonus[spell]
     for at in range(len(profile)):
         profile[at] = table[np.uint32(lanes.place[at])]

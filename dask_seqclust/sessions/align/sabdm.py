@@ -22,6 +22,7 @@ from dask_seqclust.sessions.align.group import (
     masks_of_two,
     write_counts,
 )
+from dask_seqclust.sessions.align.intrinsics import AVX512
 from dask_seqclust.sessions.align.local_rows import Moves, PageRow, decay, fill_rows
 from dask_seqclust.sessions.ragged import Codes
 
@@ -70,7 +71,7 @@ def _align(zero: Any, pairs: _Pairs, lane: int, same: Any, radix: Any) -> Any:
         upper, found = PageRow(above + part, gain), zero
         if above == ABSENT:
             decay(zero, group.cells, columns, steps, same, radix)
-        elif below == ABSENT or not v.AVX512:  # AVX2 has too few registers for two rows
+        elif not AVX512:  # AVX2 has too few registers for two rows
             found = fill_rows(zero, group, columns, upper, None, steps, same, radix, None)
         else:
             gain, at = v.less_to_zero(gain, fall), at + 1

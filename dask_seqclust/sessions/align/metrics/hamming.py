@@ -12,6 +12,7 @@ from dask_seqclust.sessions.align import vectors as v
 from dask_seqclust.sessions.align.costs.listed import ListedCosts, by_position
 from dask_seqclust.sessions.align.counts import Counts, Distances
 from dask_seqclust.sessions.align.explain import Explanation, Journey
+from dask_seqclust.sessions.align.intrinsics import BYTES
 from dask_seqclust.sessions.align.metrics.priced import ChosenCosts, Costs, Priced, coded_pair
 from dask_seqclust.sessions.collection import Sessions
 from dask_seqclust.sessions.ragged import Codes, Floats, Indices, Ragged
@@ -30,7 +31,7 @@ class _ByPosition(Priced):
         states, rows = _among_states(np.searchsorted(a_pages, a.codes).reshape(len(a), -1))
         columns = np.searchsorted(b_pages, b.codes).reshape(len(b), -1)
         lane = np.min_scalar_type(max(int(costs.max()) * len(states), 0xFFFF))
-        profile = np.empty((*states.shape, v.BYTES // lane.itemsize), lane)
+        profile = np.empty((*states.shape, BYTES // lane.itemsize), lane)
         _add_up(rows, states, columns, costs, self.scale, profile, profile[0, 0].copy(), out)
         return out
 
