@@ -1,13 +1,13 @@
 """Looks after what an earlier run left in the output folder: typed names, results and tables."""
 
-import json
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import count
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import numpy as np
 
 from dask_seqclust.errors import InputError
@@ -16,9 +16,20 @@ from dask_seqclust.sessions.answers import SessionClusters
 from dask_seqclust.sessions.assigning import labels_under
 from dask_seqclust.sessions.model.format import parse_model
 from dask_seqclust.sessions.model.stored import StoredModel, name_check
+from dask_seqclust.sessions.read.formats.own_output import TABLE_STARTS
 
 # A name stays with a cluster that has over this share of the sessions that either cluster has.
 SAME_CLUSTER = 0.5
+
+
+class _EarlierName(msgspec.Struct):
+    id: int
+    name: str
+
+
+class _EarlierSummary(msgspec.Struct):
+    clusters: tuple[_EarlierName, ...] = ()
+    outliers_before: int | None = None  # only `assign` writes it
 
 
 @dataclass(frozen=True)
@@ -27,7 +38,10 @@ class EarlierRun:
 
     def refuse_to_replace(self) -> None:
         """`assign` writes no model, so it would leave one beside results that are not its own."""
-        if "quality" in self._summary and self._read("model.json") is not None:
+        there = (
+            self._read(name, 1) for name in ("assignments.parquet", "report.html", "summary.json")
+        )
+        if self._read("model.json", 1) and any(there) and self._summary.outliers_before is None:
             raise InputError(
                 f"{redacted(self.target)}: holds the results of `sessions cluster`, which these "
                 "would replace; write them to another folder"
@@ -55,12 +69,10 @@ class EarlierRun:
             notes = [f"Not all your edits to model.json fit these clusters; it is kept as {copy}."]
         return replace(result, model=result.model.renamed(names), notes=[*result.notes, *notes])
 
-    def tables(self, names: Iterable[str]) -> list[str]:
-        """Those of these files that an earlier run wrote."""
-        start = (self._read("assignments.csv", 100) or b"").removeprefix(b"\xef\xbb\xbf")
-        if not (self._summary and start.startswith(b"session,cluster,distance,reason")):
-            return []
-        return [name for name in names if self._read(name, 1) is not None]
+    def tables(self) -> set[str]:
+        """The CSV files that an earlier run wrote."""
+        starts = TABLE_STARTS.items()
+        return {name for name, start in starts if self._read(name, len(start)) == start}
 
     def remove(self, names: Collection[str]) -> None:
         system, root = self._place
@@ -72,12 +84,11 @@ class EarlierRun:
         return file_system(self.target)
 
     @cached_property
-    def _summary(self) -> dict[str, Any]:
+    def _summary(self) -> _EarlierSummary:
         try:
-            summary = json.loads(self._read("summary.json") or b"{}")
-        except ValueError:
-            return {}
-        return summary if isinstance(summary, dict) and "clusters" in summary else {}
+            return msgspec.json.decode(self._read("summary.json") or b"{}", type=_EarlierSummary)
+        except msgspec.DecodeError:
+            return _EarlierSummary()
 
     def _read(self, name: str, most: int | None = None) -> bytes | None:
         system, root = self._place
@@ -88,7 +99,7 @@ class EarlierRun:
 
     def _typed_names(self, model: StoredModel) -> dict[int, str]:
         # A model of version 1 has no checks, but its summary has the names as they were made.
-        made = {one["id"]: name_check(one["name"]) for one in self._summary.get("clusters", ())}
+        made = {one.id: name_check(one.name) for one in self._summary.clusters}
         return {
             cluster.id: cluster.name
             for cluster in model.clusters

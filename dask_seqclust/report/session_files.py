@@ -47,8 +47,7 @@ def write_results(
         written = {file.name for file in folder.iterdir()}
         if clashes := written & spared:
             raise InputError(f"a result would replace the input {min(clashes)}; write elsewhere")
-        ours = {f"{name}.csv" for name in ("assignments", *tables.TABLES)}
-        stale = earlier.tables(ours - written - spared)
+        stale = earlier.tables() - written - spared
     earlier.remove(stale)
     return result
 

@@ -8,10 +8,10 @@ from dask_seqclust.errors import InputError
 from dask_seqclust.runtime import progress
 from dask_seqclust.runtime.tasks import gather
 from dask_seqclust.sessions.assigning import (
-    in_scope,
     medoid_distances,
     place,
     prototypes_of,
+    scope,
     under_rules,
     veil_for,
 )
@@ -22,7 +22,7 @@ from dask_seqclust.sessions.describe.rules import Grouped
 from dask_seqclust.sessions.model.stored import StoredModel
 from dask_seqclust.sessions.prepare.goals import Goal, step_named
 from dask_seqclust.sessions.prepare.screening import screen
-from dask_seqclust.sessions.read.selection import as_list
+from dask_seqclust.sessions.read.selection import as_list, narrowed
 from dask_seqclust.sessions.results import sentences, summary, tables, terminal
 from dask_seqclust.sessions.results.findings import Findings
 from dask_seqclust.sessions.results.moves import measure_moves
@@ -56,9 +56,12 @@ class SessionModel(StoredModel, frozen=True):
                 "a model made from a matrix has no sessions to compare new ones with; cluster all "
                 "rows together, or use SessionKMedoids.predict"
             )
-        given = in_scope(as_sessions(sessions), [*self.where, *as_list(where)], self.within)
+        given = as_sessions(sessions)
+        selections = scope(given, [*self.where, *as_list(where)], self.within)
         ruled = under_rules(given, self.rules, self.pages)
         veil = veil_for(self, ruled)
+        ungrouped_veil = veil_for(self, given) if veil and given is not ruled else veil
+        given, ruled = narrowed(given, selections), narrowed(ruled, selections)
         weight_column = weight_column or self.weight_column
         screening = screen(ruled, self.keep_single_page, self.goals, veil, weight_column)
         # That nobody reached a known goal this time is an answer, not a mistake.
@@ -67,8 +70,9 @@ class SessionModel(StoredModel, frozen=True):
         goals = [own.get(page, Goal(page)) for page in dict.fromkeys([*asked, *own])]
         columns = [showable_values(ruled, name) for name in as_list(by)]
         found = describe(place(self, screening), goals, columns, prototypes.measure)
-        ungrouped = veil and given is not ruled and veil_for(self, given)
-        changes, misfits = measure_moves(self, found, ungrouped.over(given) if ungrouped else given)
+        comparable = {*ruled.reading.get("where", ())} <= {*self.conditions()}
+        ungrouped = ungrouped_veil.over(given) if ungrouped_veil else given
+        changes, misfits = measure_moves(self, found, ungrouped) if comparable else ([], None)
         return SessionClusters(
             **vars(found),
             model=self,
@@ -76,6 +80,7 @@ class SessionModel(StoredModel, frozen=True):
             medoid_distances=gather([medoid_distances(prototypes)])[0],
             changes=changes,
             misfits=misfits,
+            comparable=comparable,
         )
 
 

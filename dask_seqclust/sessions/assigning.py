@@ -6,9 +6,7 @@ from dataclasses import replace
 import numpy as np
 from dask.delayed import Delayed
 
-from dask_seqclust.errors import InputError
 from dask_seqclust.runtime.tasks import TaskGroup
-from dask_seqclust.sessions.align.counts import Conversion
 from dask_seqclust.sessions.align.measures import Measure
 from dask_seqclust.sessions.cluster.labelling import Labelling
 from dask_seqclust.sessions.cluster.medoids.prototypes import Prototypes
@@ -20,7 +18,7 @@ from dask_seqclust.sessions.prepare.screening import Screening, screen
 from dask_seqclust.sessions.prepare.veil import Veil, needs_veil
 from dask_seqclust.sessions.ragged import Indices
 from dask_seqclust.sessions.read.pages.naming import apply_rules
-from dask_seqclust.sessions.read.selection import narrowed, select_where
+from dask_seqclust.sessions.read.selection import Selection, selections_of
 
 
 def prototypes_of(model: StoredModel) -> Prototypes:
@@ -41,21 +39,18 @@ def under_rules(
 
 
 def veil_for(model: StoredModel, sessions: Sessions) -> Veil | None:
-    """What the model knows may show, and what several of the new visitors had."""
-    return Veil.learn(sessions, model.pages) if model.veiled or needs_veil(sessions) else None
+    """What the model may show may show here too, and what several of the new visitors had."""
+    known = model.pages if model.census else [page for pages in model.medoids for page in pages]
+    return Veil.learn(sessions, known) if model.veiled or needs_veil(sessions) else None
 
 
-def in_scope(sessions: Sessions, where: Sequence[str], within: Within | None) -> Sessions:
-    """The sessions that meet the conditions, and belong to the cluster of an earlier model."""
-    if within:
-        outer = within.model
-        sessions = in_scope(sessions, outer.where, outer.within)
-        members = labels_under(outer, sessions) == within.cluster
-        cluster = f'cluster {within.cluster}, "{outer.names[within.cluster]}"'
-        if not members.any():
-            raise InputError(f"none of these sessions is in {cluster}")
-        sessions = narrowed(sessions, members, f"those of {cluster}")
-    return select_where(sessions, where)
+def scope(sessions: Sessions, where: Sequence[str], within: Within | None) -> list[Selection]:
+    """Which sessions belong to the cluster of an earlier model, and which meet each condition."""
+    if within is None:
+        return selections_of(sessions, where)
+    outer, why = within.model, f"cluster {within.cluster}, “{within.model.names[within.cluster]}”"
+    members = Selection(labels_under(outer, sessions) == within.cluster, why)
+    return [*scope(sessions, outer.where, outer.within), members, *selections_of(sessions, where)]
 
 
 def labels_under(model: StoredModel, sessions: Sessions) -> Indices:
@@ -64,15 +59,10 @@ def labels_under(model: StoredModel, sessions: Sessions) -> Indices:
     return place(model, screening).labels
 
 
-def takes_pages_as_read(method: str, measure: Measure) -> bool:
-    """Others get them veiled. So does a measure whose costs go into the model, page by page."""
-    return method_named(method).literal and measure.conversion != Conversion.NONE
-
-
 def place(model: StoredModel, screening: Screening) -> Placement:
     method, named, compared = method_named(model.method), screening.read, screening.compared
     prototypes = prototypes_of(model)
-    if model.veiled and not takes_pages_as_read(model.method, prototypes.measure):
+    if model.compares_veiled:
         named = model.veil.over(named)
     journeys = compared if named.pages == compared.pages else screening.journeys(named)
     found = method.assign(prototypes, model.learned, journeys)

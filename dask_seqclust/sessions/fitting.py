@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
 import polars as pl
 from dask.delayed import Delayed
 
@@ -58,8 +59,28 @@ class SessionJob:
         progress.expect(DESCRIBING, self._answer_seconds)
         with beside(self.request.measure):
             if self.ks is None:
-                return self._answers(method.fit(self.request), None)
-            return self._answers(*try_range(method, self.request, self.ks))
+                fit, k_range = method.fit(self.request), None
+            else:
+                fit, k_range = try_range(method, self.request, self.ks)
+            if self._sees_hidden_pages and self._has_private_medoid(fit):
+                return self._on_veiled_sessions().run()
+            return self._answers(fit, k_range)
+
+    @property
+    def _sees_hidden_pages(self) -> bool:
+        return self.veil is not None and self.request.sessions is not self.screening.compared
+
+    def _has_private_medoid(self, fit: Fit) -> bool:
+        """Veiled, such a medoid would match too little to keep its cluster."""
+        shown = {*self.screening.sessions.pages}
+        medoids = fit.prototypes.medoids
+        return any(2 * sum(page in shown for page in pages) <= len(pages) for pages in medoids)
+
+    def _on_veiled_sessions(self) -> "SessionJob":
+        journeys, weights = self.screening.compared, self.screening.compared_weights
+        measure = self.request.measure.learn(journeys, weights)
+        request = replace(self.request, sessions=journeys, weights=weights, measure=measure)
+        return replace(self, request=request)
 
     @property
     def writing_seconds(self) -> float:
@@ -104,6 +125,7 @@ class SessionJob:
             goals=screening.goals,
             where=tuple(screening.read.reading.get("where", ())),
             veiled=self.veil is not None,
+            compares_veiled=self.veil is not None and not self._sees_hidden_pages,
             rules=dict(screening.read.rules),
             census=census,
             learned=dict(fit.learned),
@@ -143,7 +165,7 @@ class SessionJob:
     def _as_shown(self, fit: Fit) -> tuple[Prototypes, Labelling]:
         """A method that saw hidden pages gives them up: in its medoids they match nothing."""
         screening, prototypes, labelled = self.screening, fit.prototypes, self.request.sessions
-        if not self.veil or labelled.pages == screening.sessions.pages:
+        if not (self.veil and self._sees_hidden_pages):
             return prototypes, relabelled(fit.labelling, labelled, screening.compared)
         read, veil = screening.read, self.veil
         shown = (tuple(veil.names(page_names(pages, read.rules))) for pages in prototypes.medoids)
@@ -152,7 +174,9 @@ class SessionJob:
         return prototypes, relabelled(labelling, journeys, screening.compared)
 
     def _notes(self) -> list[str]:
-        hidden = len({*self.screening.read.pages} - {*self.screening.sessions.pages})
+        read = self.screening.read
+        held = {read.pages[code] for code in np.flatnonzero(np.bincount(read.distinct.codes))}
+        hidden = len(held - {*self.screening.sessions.pages})
         note = (
             f"What only one visitor had is hidden, as {HIDDEN}, in {counted(hidden, 'page name')}."
         )

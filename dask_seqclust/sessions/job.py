@@ -2,25 +2,26 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from dask_seqclust.errors import InputError
 from dask_seqclust.runtime import progress
+from dask_seqclust.sessions.align.counts import Conversion
 from dask_seqclust.sessions.align.measures import CostsLike, Measure
 from dask_seqclust.sessions.answers import SessionClusters
-from dask_seqclust.sessions.assigning import in_scope, takes_pages_as_read, under_rules
+from dask_seqclust.sessions.assigning import scope, under_rules
 from dask_seqclust.sessions.collection import Sessions, SessionsLike
 from dask_seqclust.sessions.describe.make_up import showable_values
 from dask_seqclust.sessions.fitting import SessionJob
-from dask_seqclust.sessions.methods import method_for
+from dask_seqclust.sessions.methods import method_for, method_named
 from dask_seqclust.sessions.methods.interface import Request
 from dask_seqclust.sessions.model.stored import StoredModel, Within
 from dask_seqclust.sessions.prepare.funnel import find_goals
 from dask_seqclust.sessions.prepare.goals import NEVER, pages_before
 from dask_seqclust.sessions.prepare.screening import SINGLE_PAGE, Screening, screen
 from dask_seqclust.sessions.prepare.veil import Veil, needs_veil
-from dask_seqclust.sessions.read.selection import as_list
+from dask_seqclust.sessions.read.selection import as_list, narrowed
 
 ClusterCount = int | str | Sequence[int]
 Funnels = Sequence[str] | Sequence[Sequence[str]]
@@ -113,22 +114,24 @@ def prepare_job(
     method = method_for(method, by_distance=bool(metric or search or store))
     measure, outer = Measure.from_options(metric, **scoring), outer_cluster(within)
     measure, accepted = measure.accept(sessions)
-    given = in_scope(accepted, as_list(where), outer)
-    given = under_rules(given, outer.model.rules, outer.model.pages) if outer else given
-    hides = needs_veil(given) and not keep_private
-    ruled, veil = _veiled(given) if hides else (given, None)
+    # Privacy and funnels are judged on all sessions, whichever are then selected.
+    selections = scope(accepted, as_list(where), outer)
+    given = under_rules(accepted, outer.model.rules, outer.model.pages) if outer else accepted
+    ruled, veil = _veiled(given) if needs_veil(given) and not keep_private else (given, None)
     goals = find_goals(ruled, as_list(goal), _funnels(funnel), veil)
     goals = goals or (list(outer.model.goals) if outer else [])
+    given, ruled = narrowed(given, selections), narrowed(ruled, selections)
     keep_single_page = keep_single_page or ruled.periods is not None or measure.metric.pairwise
     screening = screen(ruled, keep_single_page, goals, veil, weight_column)
     if _most_convert_from_one_page(screening):
         keep_single_page, screening = True, screen(ruled, True, goals, veil, weight_column)
     _refuse_if_empty(screening)
     columns = [showable_values(ruled, name) for name in as_list(by)]
-    literal = veil and takes_pages_as_read(method, measure)
-    journeys = screening.journeys(given) if literal else screening.compared
-    weights = screening.weights_of(journeys)
     measure.check(given, screening.is_compared)
+    # A measure's costs go into the model page by page, so it must not see hidden ones.
+    as_read = veil and method_named(method).literal and measure.conversion != Conversion.NONE
+    journeys = screening.journeys(given) if as_read else screening.compared
+    weights = screening.weights_of(journeys)
     measure = measure.learn(journeys, weights)
     least, ks = _cluster_counts(k)
     request = Request(journeys, weights, least, measure, search or "auto", seed, store)
@@ -160,9 +163,10 @@ def _cluster_counts(k: ClusterCount) -> tuple[Any, Sequence[int] | None]:
     """The k to check, and all that are to be tried if there are several."""
     if isinstance(k, str) and (ends := re.fullmatch(r"(\d+) *[-–:] *(\d+)", k)):
         k = range(int(ends[1]), int(ends[2]) + 1)
-    if isinstance(k, str) or not isinstance(k, Sequence):
+    if isinstance(k, str) or not isinstance(k, Iterable):
         return k, None
-    return k[0] if k else 1, list(map(int, k))
+    ks: list[Any] = list(k)
+    return ks[0] if ks else 1, ks
 
 
 def _funnels(given: Funnels | None) -> list[Sequence[str]]:
@@ -176,10 +180,9 @@ def _funnels(given: Funnels | None) -> list[Sequence[str]]:
 
 def _most_convert_from_one_page(screening: Screening) -> bool:
     """Then the landing pages are the journeys, and to set them aside would leave no answer."""
-    if not screening.goals:
-        return False
-    reasons = screening.reasons[pages_before(screening.read, screening.goals[0].page) != NEVER]
-    return bool(2 * (reasons == SINGLE_PAGE).sum() > len(reasons))
+    converting = (pages_before(screening.read, goal.page) != NEVER for goal in screening.goals)
+    reasons = (screening.reasons[converts] for converts in converting)
+    return any(2 * (some == SINGLE_PAGE).sum() > len(some) for some in reasons)
 
 
 def _refuse_if_empty(screening: Screening) -> None:

@@ -50,11 +50,14 @@ def assign(
     model = SessionModel.load(model_path)
     check_writable(output)
     EarlierRun(output).refuse_to_replace()
-    columns = columns_needed(by, weight_column or model.weight_column, model.conditions())
+    where = reading.pop("where", ())
+    columns = columns_needed(
+        by, weight_column or model.weight_column, [*model.conditions(), *where]
+    )
     with on_cluster():
         rules = model.reading_rules()
         sessions = read_sessions(inputs, rules=rules, keep_columns=columns, **reading)
-        result = model.assign(sessions, goal=goal, by=by, weight_column=weight_column)
+        result = model.assign(sessions, goal=goal, by=by, where=where, weight_column=weight_column)
     write_answers(result, output, inputs, csv)
     if fail_on_change and result.changes:
         raise click.exceptions.Exit(CHANGED)

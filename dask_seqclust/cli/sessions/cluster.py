@@ -95,7 +95,10 @@ def cluster(
     method_for(options["method"], by_distance=False)
     outer = outer_cluster(within)
     rules, conditions = (outer.model.rules, outer.model.conditions()) if outer else (None, ())
-    columns = columns_needed(options["by"], options["weight_column"], conditions)
+    options["where"] = reading.pop("where", ())
+    columns = columns_needed(
+        options["by"], options["weight_column"], [*conditions, *options["where"]]
+    )
     funnels = [[page.strip() for page in pages.split(",") if page.strip()] for pages in funnel]
     if not dry_run:
         check_writable(output)

@@ -11,6 +11,7 @@ _LEFT_OUT = {"workers", "scheduler", "cluster", "worker_timeout", "store", "perf
 def repeat_command() -> str:
     """The arguments and options that were given, without credentials in URLs."""
     from dask_seqclust.files.sources import printable
+    from dask_seqclust.sessions.read.selection import showable
 
     context = click.get_current_context()
     words = ["dask-seqclust", "sessions", str(context.info_name)]
@@ -24,6 +25,7 @@ def repeat_command() -> str:
         given = context.params[name]
         for value in given if isinstance(given, tuple | list) else [given]:
             text = "-" if value == "-" else printable(str(value))
+            text = showable(text) if name == "where" else text
             if not isinstance(parameter, click.Option):
                 words.append(text)
             elif parameter.is_flag:

@@ -8,8 +8,7 @@ import numpy as np
 
 from dask_seqclust.sessions.compare.census import Census, Count
 from dask_seqclust.sessions.occurrences import Flags
-from dask_seqclust.sessions.prepare.veil import HIDDEN
-from dask_seqclust.sessions.ragged import Floats, Indices
+from dask_seqclust.sessions.ragged import Floats
 
 # Under the promised 5%, as the bound assumes more of the tests than that they share sessions.
 FALSE_DISCOVERIES = 0.02
@@ -30,55 +29,57 @@ class Change(NamedTuple):
 
 
 class Comparison(NamedTuple):
-    """Counts to be tested. Up to `doubt` more sessions may have had the subject before."""
+    """So many of so many, before and after. Before, `doubt` more may have had the subject."""
 
     kind: ChangeKind
     subject: str | int | None
-    before: Count
-    after: Count
-    doubt: int = 0
+    before: tuple[Count, Count]
+    after: tuple[Count, Count]
+    doubt: float = 0
     cluster: int | None = None
 
     def as_change(self) -> Change:
-        before, after = (count / sessions for count, sessions in (self.before, self.after))
+        before, after = (some.weight / of.weight for some, of in (self.before, self.after))
         return Change(self.kind, self.subject, before, after, self.cluster)
 
 
 def compare_pages(before: Census, after: Census) -> Iterator[Comparison]:
-    """Every page and step of either run. What is hidden depends on a run's size, so it is not."""
-    for page in {**before.by_page, **after.by_page}:
-        if HIDDEN not in page:
-            then, now = ((run.by_page.get(page, 0), run.sessions) for run in (before, after))
-            yield Comparison("page", page, then, now, 0 if then[0] else before.unlisted[0])
+    """Every page and step of either run, but for those that stand for whatever is rare."""
+    runs, none = (before, after), Count()
+    pages = {p: None for run in runs for p in run.pages if not before.veil.is_catch_all(p)}
+    for page in pages:
+        then, now = ((run.by_page.get(page, none), run.sessions) for run in runs)
+        yield Comparison("page", page, then, now, before.unlisted[0] * (then[0] is none))
     for step in {**before.by_step, **after.by_step}:
-        then, now = (
-            (run.by_step.get(step, 0), run.by_page.get(step[0], 0)) for run in (before, after)
-        )
-        if HIDDEN not in (text := " > ".join(step)) and (now[0] or then[0] > after.unlisted[1]):
-            yield Comparison("step", text, then, now, 0 if then[0] else before.unlisted[1])
+        then, now = ((run.by_step.get(step, none), run.by_page.get(step[0], none)) for run in runs)
+        # One that the later run does not list may just be too rare for its list.
+        listed = now[0] is not none or then[0].evidence > after.unlisted[1]
+        if listed and step[0] in pages and step[1] in pages:
+            doubt = before.unlisted[1] * (then[0] is none)
+            yield Comparison("step", " > ".join(step), then, now, doubt)
 
 
-def find_changes(comparisons: Sequence[Comparison], sessions: int) -> list[Change]:
+def find_changes(comparisons: Sequence[Comparison], sessions: Count) -> list[Change]:
     """Those that matter and survive Benjamini and Hochberg's control, the most important first."""
-    tested = [one for one in comparisons if one.before[1] and one.after[1]]
+    tested = [one for one in comparisons if min(*one.before[1], *one.after[1]) > 0]
     if not tested:
         return []
-    had, of_before, has, of_after, doubt = np.array(
-        [(*c.before, *c.after, c.doubt) for c in tested]
-    ).T
-    had = np.clip(np.rint(has * of_before / of_after), had, np.minimum(had + doubt, of_before))
-    before, after = had / of_before, has / of_after
+    rows = [(*c.before[0], *c.before[1], *c.after[0], *c.after[1], c.doubt) for c in tested]
+    weight, had, total, of_before, new_weight, has, new_total, of_after, doubt = np.array(rows).T
+    had = np.clip(has * of_before / of_after, had, had + doubt)
+    before, after = (weight / total).clip(0, 1), (new_weight / new_total).clip(0, 1)
     of_goal = np.array([one.kind == "goal" for one in tested])
-    felt = np.where(of_goal, 1, np.abs(after - before) * of_after / sessions)
+    felt = np.where(of_goal, 1, np.abs(after - before) * new_total / sessions.weight)
+    matters = _is_large(before, after) & _is_large(had / of_before, has / of_after)
     # The others count as tested, and as unchanged.
-    large = np.flatnonzero(_is_large(before, after) & (felt >= LEAST_REACH))
-    chances = _chances(had[large], of_before[large], has[large], of_after[large])
+    large = np.flatnonzero(matters & (felt >= LEAST_REACH))
+    chances = _chances(*(np.rint(side[large]) for side in (had, of_before, has, of_after)))
     chances /= _emphasis(tested)[large]
     order = np.argsort(chances, kind="stable")
     limits = FALSE_DISCOVERIES * np.arange(1, len(large) + 1) / len(tested)
     real = large[order[: np.flatnonzero(chances[order] <= limits).max(initial=-1) + 1]]
     # The arcsine makes a change of one point count for more where the share is near 0 or 1.
-    size = of_after * (np.arcsin(before**0.5) - np.arcsin(after**0.5)) ** 2
+    size = new_total * (np.arcsin(before**0.5) - np.arcsin(after**0.5)) ** 2
     by_size = [tested[at].as_change() for at in real[np.argsort(-size[real], kind="stable")]]
     return _ranked(by_size, _trains(by_size, comparisons))
 
@@ -100,13 +101,13 @@ def _is_large(before: Floats, after: Floats) -> Flags:
     return large
 
 
-def _chances(had: Floats, of_before: Indices, has: Indices, of_after: Indices) -> Floats:
+def _chances(had: Floats, of_before: Floats, has: Floats, of_after: Floats) -> Floats:
     """Fisher's exact test: twice the smaller tail."""
     if not len(had):
         return had
     from scipy.stats import hypergeom  # a slow import
 
-    urn = of_before + of_after, had.astype(np.int64) + has, of_after
+    urn = of_before + of_after, np.minimum(had, of_before) + has, of_after
     chances: Floats = 2 * np.minimum(hypergeom.cdf(has, *urn), hypergeom.sf(has - 1, *urn))
     return chances
 
@@ -119,7 +120,7 @@ def _trains(changes: Sequence[Change], comparisons: Sequence[Comparison]) -> dic
         first, _, second = str(step.subject).partition(" > ")
         if first in rose and rose[first] == rose.get(second):
             takers, visitors = step.after if rose[first] else step.before
-            if 2 * takers > visitors:
+            if 2 * takers.weight > visitors.weight:
                 ours, theirs = leaders[first], leaders[second]
                 leaders = {page: ours if to == theirs else to for page, to in leaders.items()}
     return leaders

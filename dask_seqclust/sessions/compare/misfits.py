@@ -28,7 +28,7 @@ def describe_misfits(placement: Placement, misfit: Flags, share_before: float) -
     """`misfit` marks distinct compared sessions."""
     screening, labelling = placement.screening, placement.labelling
     apart = Placement(screening, 2, labelling._replace(labels=np.where(misfit, 0, 1)))
-    grouped, profile = Grouped.of(apart), profile_clusters(apart)[0]
+    grouped, profile = Grouped.of(apart, with_hidden=True), profile_clusters(apart)[0]
     [rule] = grouped.rules(1)
     counts = np.bincount(labelling.labels + 1, screening.compared.weights * misfit).tolist()
     clusters = sorted(enumerate(counts, -1), key=lambda pair: -pair[1])

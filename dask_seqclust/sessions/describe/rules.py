@@ -64,7 +64,7 @@ class Grouped:
     usable: Flags  # the pages that a rule may have: none that is hidden, or only past a funnel
 
     @classmethod
-    def of(cls, placement: Placement) -> "Grouped":
+    def of(cls, placement: Placement, with_hidden: bool = False) -> "Grouped":
         """Equal sessions may differ in their labels, where an event cut one of them short."""
         sessions, screening, width = placement.sessions, placement.screening, placement.k + 1
         compared = screening.is_compared
@@ -74,7 +74,7 @@ class Grouped:
         spelt_out = Sessions(
             sessions.pages, sessions.distinct.take(rows), places, periods=sessions.periods
         )
-        usable = np.array([HIDDEN not in page for page in sessions.pages], bool)
+        usable = np.array([with_hidden or HIDDEN not in page for page in sessions.pages], bool)
         usable &= np.bincount(screening.compared.distinct.codes, minlength=len(usable)) > 0
         weights = np.bincount(places, screening.weights[compared]).astype(np.float64)
         return cls(spelt_out, shifted - 1, weights, usable)

@@ -59,8 +59,8 @@ class StoredModel(Struct, frozen=True, kw_only=True, eq=False, dict=True):
         Cluster ids. A session equally near several medoids joins the first of them here.
     weakness
         Why the structure was weak, if it was.
-    veiled
-        Whether addresses that only one visitor had were hidden.
+    veiled, compares_veiled
+        Whether addresses that only one visitor had were hidden, and also from the method.
     rules
         How the input was read and its pages grouped. Pass them to `read_sessions` as `rules=`.
     learned
@@ -81,6 +81,7 @@ class StoredModel(Struct, frozen=True, kw_only=True, eq=False, dict=True):
     goals: tuple[Goal, ...] = ()
     where: tuple[str, ...] = ()
     veiled: bool = False
+    compares_veiled: bool = False
     rules: dict[str, Any]
     census: Census | None = None
     learned: dict[str, Any] = msgspec.field(default_factory=dict)

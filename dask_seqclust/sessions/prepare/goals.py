@@ -4,14 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-import polars as pl
 
 from dask_seqclust.errors import InputError
 from dask_seqclust.sessions.collection import Sessions
 from dask_seqclust.sessions.occurrences import first_place, starts_of
 from dask_seqclust.sessions.ragged import Indices
-from dask_seqclust.sessions.read.pages.naming import page_names
-from dask_seqclust.sessions.read.selection import known_column, named_by
+from dask_seqclust.sessions.read.selection import events_named, events_of, named_by, page_as_read
 
 NEVER = np.iinfo(np.int32).max
 
@@ -32,10 +30,9 @@ def step_named(
     typed: str, sessions: Sessions, known: Sequence[str] = (), role: str = "goal"
 ) -> str:
     """The page, event or pattern as it was typed, or else as the rules of reading name it."""
-    names = list(dict.fromkeys([*sessions.pages, *_events(sessions)["name"], *known]))
-    for name in (str(typed), page_names([str(typed)], sessions.rules, names)[0]):
-        if named_by(name, names).any():
-            return name
+    names = list(dict.fromkeys([*sessions.pages, *events_of(sessions)["name"].unique(), *known]))
+    if named_by(name := page_as_read(str(typed), sessions, names), names).any():
+        return name
     from rapidfuzz import fuzz, process
 
     nearest = process.extract(name, sorted(names), scorer=fuzz.ratio, processor=str.lower)
@@ -45,12 +42,10 @@ def step_named(
 
 def pages_before(sessions: Sessions, step: str) -> Indices:
     """For each session, how many pages it saw before it first reached `step`, or `NEVER`."""
-    distinct, events = sessions.distinct, _events(sessions)
+    distinct, fired = sessions.distinct, events_named(sessions, step)
     place = first_place(distinct, named_by(step, sessions.pages)[distinct.codes])
     before = np.where(place < distinct.offsets[1:], place - distinct.offsets[:-1], NEVER)
     before = before[sessions.rows]
-    names = events["name"].unique()
-    fired = events.filter(pl.col("name").is_in(names.filter(named_by(step, list(names))).implode()))
     np.minimum.at(before, fired["at"].to_numpy(), fired["after"].to_numpy())
     return before
 
@@ -73,13 +68,3 @@ def cut(sessions: Sessions, lengths: Indices) -> Sessions:
     starts = starts_of(sessions.distinct, *np.divmod(kinds, width))
     firsts, rows = starts.distinct()
     return replace(sessions, distinct=starts.take(firsts), rows=rows[places])
-
-
-def _events(sessions: Sessions) -> pl.DataFrame:
-    """A row for each session `at`, and `name` of an event in it, with the pages it came `after`."""
-    schema = pl.Schema({"at": pl.Int64, "name": pl.String, "after": pl.Int64})
-    events = known_column(sessions, "events")
-    if events is None or events.dtype != pl.List:
-        return pl.DataFrame(schema=schema)
-    rows = events.to_frame().with_row_index("at").explode("events").unnest("events")
-    return rows.drop_nulls().select(schema.names()).cast(schema)

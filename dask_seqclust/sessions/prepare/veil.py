@@ -58,6 +58,15 @@ class Veil:
             name = _grown(name, part, self.shown)
         return name
 
+    def is_catch_all(self, page: str) -> bool:
+        """Whether it stands for whatever is rare in a known place, which depends on the sample."""
+        parts = _PARTS.findall(page)
+        if not any(map(_is_stand_in, parts)):
+            return False
+        while parts and _is_stand_in(parts[-1]):
+            parts.pop()
+        return not parts or "".join(parts) in self.shown
+
     def names(self, pages: Iterable[str]) -> list[str]:
         return list(map(self.name, pages))
 
@@ -104,7 +113,13 @@ class Veil:
 def needs_veil(sessions: Sessions) -> bool:
     """Whether visitors can be told apart. States, such as "n/a", are no addresses."""
     visitors = known_column(sessions, "visitor")
-    return sessions.periods is None and visitors is not None and visitors.n_unique() > 1
+    if sessions.periods is not None or visitors is None:
+        return False
+    return visitors.n_unique() > 1 or "selections" in sessions.reading
+
+
+def _is_stand_in(part: str) -> bool:
+    return part == "/*" or part.endswith(HIDDEN)
 
 
 def _is_address(page: str) -> bool:

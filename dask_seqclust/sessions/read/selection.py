@@ -4,6 +4,7 @@ import operator
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -18,7 +19,8 @@ from dask_seqclust.sessions.read.pages.patterns import pattern_names
 _CONDITION = re.compile(r"\s*(\S.*?)\s*(!=|<=|>=|==?|<|>)\s*(.*?)\s*", re.DOTALL)
 _ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _OF_PAGES = ("page", "entry", "exit")
-_ALWAYS_KNOWN = (*_OF_PAGES, "length", "duration", "visitor", "session")
+_IDS = ("visitor", "session")
+_ALWAYS_KNOWN = (*_OF_PAGES, *_IDS, "length", "duration")
 
 
 def as_list(given: str | Sequence[str] | None) -> list[str]:
@@ -32,26 +34,75 @@ def columns_of(where: str | Sequence[str]) -> list[str]:
     return [subject for subject in subjects if subject.lower() not in _ALWAYS_KNOWN]
 
 
+class Selection(NamedTuple):
+    """Some of all sessions. `condition` is None where no `--where` made them so."""
+
+    chosen: Flags
+    why: str
+    condition: str | None = None
+
+
 def select_where(sessions: Sessions, where: str | Sequence[str]) -> Sessions:
-    """The sessions that meet every condition. Its `reading` says which those were."""
-    met = list(sessions.reading.get("where", ()))
-    for condition in (condition for condition in as_list(where) if condition not in met):
-        chosen = _meeting(sessions, *_parsed(condition))
-        if not chosen.any():
-            raise InputError(f'no session has "{condition}"; check the spelling in --where')
-        met = [*met, condition]
-        sessions = narrowed(sessions, chosen, condition)
-        sessions = replace(sessions, reading={**sessions.reading, "where": met})
-    return sessions
+    return narrowed(sessions, selections_of(sessions, where))
 
 
-def narrowed(sessions: Sessions, chosen: Flags, why: str) -> Sessions:
-    """Some sessions, which keep their ids, with a note on them."""
+def selections_of(sessions: Sessions, where: str | Sequence[str]) -> list[Selection]:
+    """One for each condition that the sessions were not selected by already."""
+    return [
+        Selection(_meeting(sessions, *_parsed(condition)), showable(condition), condition)
+        for condition in as_list(where)
+        if condition not in sessions.reading.get("where", ())
+    ]
+
+
+def narrowed(sessions: Sessions, selections: Sequence[Selection]) -> Sessions:
+    """Those in every selection. They keep their ids, and their `reading` says which they are."""
+    if not selections:
+        return sessions
     if sessions.facts is None:
         sessions = replace(sessions, facts=pl.DataFrame({"session": np.arange(len(sessions))}))
-    note = f"Selected {chosen.sum():,} of {len(sessions):,} sessions: {why}."
-    selections = [*sessions.reading.get("selections", ()), note]
-    return replace(sessions.select(chosen), reading={**sessions.reading, "selections": selections})
+    notes, met = (list(sessions.reading.get(key, ())) for key in ("selections", "where"))
+    left = np.ones(len(sessions), bool)
+    for chosen, why, condition in selections:
+        if not (left & chosen).any():
+            raise InputError(f'none of {left.sum():,} sessions has "{why}", so none is selected')
+        notes.append(f"Selected {(left & chosen).sum():,} of {left.sum():,} sessions: {why}.")
+        met += [why] * (why == condition)
+        left &= chosen
+    reading = {**sessions.reading, "selections": notes, "where": met}
+    return replace(sessions.select(left), reading=reading)
+
+
+def showable(condition: str) -> str:
+    """The condition, without any id of a visitor or a session."""
+    subject, sign, _ = _parsed(condition)
+    return f"{subject}{sign}…" if subject.lower() in _IDS else condition
+
+
+def page_as_read(typed: str, sessions: Sessions, names: Sequence[str]) -> str:
+    """The page, event or pattern among `names`: as typed, or as the rules of reading name it."""
+    if named_by(typed, names).any():
+        return typed
+    name = page_names([typed], sessions.rules, names)[0]
+    if "*" in name and "*" not in typed:
+        raise InputError(f'"{typed}" is counted among the rare pages {name}; see --group=none')
+    return name
+
+
+def events_of(sessions: Sessions) -> pl.DataFrame:
+    """A row for each session `at`, and `name` of an event in it, with the pages it came `after`."""
+    schema = pl.Schema({"at": pl.Int64, "name": pl.String, "after": pl.Int64})
+    events = known_column(sessions, "events")
+    if events is None or events.dtype != pl.List:
+        return pl.DataFrame(schema=schema)
+    rows = events.to_frame().with_row_index("at").explode("events").unnest("events")
+    return rows.drop_nulls().select(schema.names()).cast(schema)
+
+
+def events_named(sessions: Sessions, typed: str) -> pl.DataFrame:
+    events = events_of(sessions)
+    names = events["name"].unique()
+    return events.filter(pl.col("name").is_in(names.filter(named_by(typed, list(names))).implode()))
 
 
 def named_by(typed: str, names: Sequence[str]) -> Flags:
@@ -92,14 +143,17 @@ def _meeting(sessions: Sessions, subject: str, sign: str, value: str) -> Flags:
 
 
 def _with_page(sessions: Sessions, subject: str, typed: str) -> Flags:
-    pages, distinct = named_by(typed, sessions.pages), sessions.distinct
-    if not pages.any():
-        pages = named_by(page_names([typed], sessions.rules, sessions.pages)[0], sessions.pages)
-    wanted = pages[distinct.codes]
+    fired, distinct = events_named(sessions, typed)["at"].to_numpy(), sessions.distinct
+    name = typed if len(fired) else page_as_read(typed, sessions, sessions.pages)
+    if name.count(":id") > typed.count(":id"):
+        raise InputError(f'"{typed}" is grouped as {name}; select that, or see --group=none')
+    wanted = named_by(name, sessions.pages)[distinct.codes]
     if subject != "page":
         ends = distinct.offsets[:-1] if subject == "entry" else distinct.offsets[1:] - 1
         wanted &= np.bincount(ends[distinct.lengths > 0], minlength=len(wanted)) > 0
-    return holding(distinct, wanted)[sessions.rows]
+    chosen = holding(distinct, wanted)[sessions.rows]
+    chosen[fired] |= subject == "page"
+    return chosen
 
 
 def _column(sessions: Sessions, name: str) -> pl.Series:
@@ -117,6 +171,8 @@ def column_named(sessions: Sessions, name: str) -> pl.Series:
             f'the sessions have no column "{name}"{f" among {listed(columns)}" * bool(columns)}; '
             "it must be a column of the input, kept with read_sessions(keep_columns=...)"
         )
+    if sessions.facts[found[0]].dtype.is_nested():
+        raise InputError(f'the column "{name}" holds lists; choose one with a value a session')
     return sessions.facts[found[0]]
 
 

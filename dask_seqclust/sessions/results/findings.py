@@ -91,6 +91,7 @@ class Findings(Description):
     discrepancies: Sequence[Discrepancy] = ()
     changes: Sequence[Change] = ()
     misfits: Misfits | None = None
+    comparable: bool = True  # false where further conditions select other sessions than the model's
     notes: Sequence[str] = ()
 
     @property

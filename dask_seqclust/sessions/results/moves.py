@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from dask_seqclust.runtime import progress
 from dask_seqclust.sessions.collection import Sessions
-from dask_seqclust.sessions.compare.census import Census, goal_counts
+from dask_seqclust.sessions.compare.census import Census, Count, Scales, take_census
 from dask_seqclust.sessions.compare.changes import Change, Comparison, compare_pages, find_changes
 from dask_seqclust.sessions.compare.misfits import Misfits, describe_misfits
 from dask_seqclust.sessions.describe.description import Description
@@ -15,49 +15,61 @@ from dask_seqclust.sessions.read.pages.naming import page_names
 
 @progress.stage("Looking for changes")
 def measure_moves(
-    model: StoredModel, now: Description, ungrouped: Sessions
+    model: StoredModel, found: Description, ungrouped: Sessions
 ) -> tuple[list[Change], Misfits | None]:
     """`ungrouped` are the sessions before the model's rules renamed any of their pages."""
-    placement, census = now.placement, model.census
-    compared = placement.screening.compared
-    misfit = census.misfitting(placement) if census else placement.labelling.labels < 0
-    misfits = census.misfits if census else model.outliers, model.compared
+    placement, scales = found.placement, Scales.of(found.placement.screening)
+    before, after = model.census or _of_sizes(model), take_census(placement, (), found.goals)
+    misfit = before.misfitting(placement) if model.census else placement.labelling.labels < 0
+    misfits = scales.total(placement.for_every_session(misfit, 0)), after.compared
     comparisons = [
-        Comparison("misfits", None, misfits, (int(compared.weights[misfit].sum()), len(compared))),
-        *_of_clusters(model, now),
+        Comparison("misfits", None, (before.misfits, before.compared), misfits),
+        *_of_clusters(before, after),
+        *_of_goals(before, after),
     ]
-    if census:
-        comparisons += compare_pages(census, Census.of_pages(placement.sessions))
-        comparisons += [*_of_goals(model, census, now), *_of_newcomers(model, census, ungrouped)]
-    found = find_changes(comparisons, len(placement.sessions))
-    rise = next((c for c in found if c.kind == "misfits" and c.after > c.before), None)
-    changes = [change for change in found if change.kind != "misfits"]
+    if model.census:
+        comparisons += compare_pages(before, after)
+    if model.census and model.rules.get("rare_parents"):
+        comparisons += _of_newcomers(model, before, Census.of_pages(ungrouped, scales))
+    changes = find_changes(comparisons, after.sessions)
+    rise = next((c for c in changes if c.kind == "misfits" and c.after > c.before), None)
+    changes = [change for change in changes if change.kind != "misfits"]
     return changes, rise and describe_misfits(placement, misfit, rise.before)
 
 
-def _of_clusters(model: StoredModel, now: Description) -> Iterator[Comparison]:
-    *sizes, outliers = ((p.size, len(now.placement.screening.compared)) for p in now.profiles)
-    for cluster, size in zip(model.clusters, sizes, strict=True):
-        yield Comparison("cluster", cluster.id, (cluster.size, model.compared), size)
+def _of_sizes(model: StoredModel) -> Census:
+    """All that a model of version 1 has."""
+    *groups, everyone = (Count(n, n) for n in (*model.sizes, model.outliers, model.compared))
+    return Census(everyone, (), (), (), (), (0, 0), tuple(groups), misfits=groups[-1])
+
+
+def _of_clusters(before: Census, after: Census) -> Iterator[Comparison]:
+    *clusters, outliers = (
+        ((then, before.compared), (now, after.compared))
+        for then, now in zip(before.groups, after.groups, strict=False)
+    )
+    for cluster, shares in enumerate(clusters):
+        yield Comparison("cluster", cluster, *shares)
     # A model has seen all pages of its own sessions, so any other draw has more outliers.
-    doubt = model.census.strangers if model.census else 0
-    yield Comparison("unplaced", None, (model.outliers, model.compared), outliers, doubt)
+    yield Comparison("unplaced", None, *outliers, doubt=before.strangers.evidence)
 
 
-def _of_goals(model: StoredModel, census: Census, now: Description) -> Iterator[Comparison]:
-    for goal in now.goals:
-        counts = goal_counts(goal, len(model.clusters))
-        pairs = zip(census.goals.get(goal.page, ()), counts, strict=False)
-        for at, (before, after) in enumerate(pairs, -1):
-            yield Comparison("goal", goal.page, before, after, cluster=None if at < 0 else at)
+def _of_goals(before: Census, after: Census) -> Iterator[Comparison]:
+    for goal in (goal for goal in before.goals if goal in after.goals):
+        runs = (
+            zip(run.goals[goal], (run.sessions, *run.groups), strict=False)
+            for run in (before, after)
+        )
+        for at, (then, now) in enumerate(zip(*runs, strict=False), -1):
+            yield Comparison("goal", goal, then, now, cluster=None if at < 0 else at)
 
 
-def _of_newcomers(model: StoredModel, census: Census, ungrouped: Sessions) -> Iterator[Comparison]:
+def _of_newcomers(model: StoredModel, before: Census, after: Census) -> Iterator[Comparison]:
     """Pages that the rules count among a parent's rare ones, as they would a new error page."""
-    if not model.rules.get("rare_parents"):
-        return
-    after = Census.of_pages(ungrouped)
-    for page, ruled in zip(after.pages, page_names(after.pages, model.rules), strict=True):
-        if page != ruled and ruled.endswith("/*") and HIDDEN not in page:
-            now = after.by_page[page], after.sessions
-            yield Comparison("page", page, (0, census.sessions), now, doubt=2)
+    names = page_names(after.pages, model.rules, model.pages)
+    for page, ruled, holders in zip(after.pages, names, after.holders, strict=True):
+        start, hidden, _ = page.partition(HIDDEN)
+        old_place = hidden and before.veil.is_catch_all(start + hidden)
+        if page != ruled and "/*" in ruled and not old_place:
+            then, now = (Count(), before.sessions), (holders, after.sessions)
+            yield Comparison("page", page, then, now, doubt=2)

@@ -38,6 +38,11 @@ def first_changes(result: Findings) -> list[str]:
 
 
 def no_change(result: Findings) -> str:
+    if not result.comparable:
+        return (
+            "No changes were sought, as the model's own run had sessions beyond this selection. "
+            "To follow a selection over time, cluster it."
+        )
     only = "" if result.model.census else " This model can only compare the clusters' shares."
     return f"Nothing has changed beyond chance since the model's own run.{only}"
 

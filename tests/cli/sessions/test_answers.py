@@ -14,6 +14,7 @@ import pytest
 
 from dask_seqclust import read_sessions
 from dask_seqclust.sessions.answers import SessionModel
+from dask_seqclust.sessions.read.formats.own_output import TABLE_STARTS
 from tests.shop import GOAL, as_csv, shop_visits
 
 FILES = ["assignments.parquet", "model.json", "report.html", "summary.json"]
@@ -199,10 +200,12 @@ def test_typed_names_stay_with_their_clusters_or_in_a_copy(shop, tmp_path):
 
 
 def test_our_earlier_tables_go_and_other_files_stay(shop, tmp_path):
-    (tmp_path / "out" / "notes.csv").write_text("mine")
+    for file in (tmp_path / "out").glob("*.csv"):
+        assert file.read_bytes().startswith(TABLE_STARTS[file.name])
+    (tmp_path / "out" / "changes.csv").write_text("mine")
     shop("cluster", "-k", 4)
     assert sorted(file.name for file in (tmp_path / "out").iterdir()) == sorted(
-        [*FILES, "notes.csv"]
+        [*FILES, "changes.csv"]
     )
     (tmp_path / "out" / "clusters.csv").write_text("mine too")
     shop("cluster", "-k", 4)

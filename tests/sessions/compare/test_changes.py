@@ -5,7 +5,7 @@ from random import Random
 import pytest
 
 from dask_seqclust import cluster_sessions, read_sessions
-from tests.shop import ERROR, GOAL, as_csv, shop_visits
+from tests.shop import ERROR, GOAL, as_csv, shop_visits, with_columns
 
 
 @pytest.fixture(scope="module")
@@ -95,3 +95,49 @@ def test_the_warning_of_weak_structure_stays():
     result = cluster_sessions(visits, 3).model.assign(visits)
     assert result.summary()["weak_structure"]
     assert "Weak structure. In the model's own run" in result.describe()
+
+
+def test_a_long_tail_of_pages_raises_no_alarm(tmp_path):
+    def events(seed):
+        random, (visits, _) = Random(seed), shop_visits(1500, seed)
+        items = random.choices(range(3000), [1 / rank for rank in range(1, 3001)], k=1500)
+        visits = [
+            [*visit, f"/item/thing-{item}-x"] for visit, item in zip(visits, items, strict=True)
+        ]
+        return as_csv(tmp_path / f"{seed}.csv", visits)
+
+    model = cluster_sessions(read_sessions(events(0)), 4).model
+    assert "/item/*" in model.pages
+    assert not model.assign(read_sessions(events(1), rules=model.reading_rules())).changes
+
+
+def test_visitors_who_come_back_raise_no_alarm():
+    def sessions(seed):
+        random, (visits, _) = Random(seed), shop_visits(600, seed)
+        visitors = [at for at in range(600) for _ in range(min(int(random.paretovariate(1.1)), 50))]
+        return with_columns([visits[at] for at in visitors], visitor=visitors)
+
+    model = cluster_sessions(sessions(0), 4, goal=GOAL).model
+    assert sum(bool(model.assign(sessions(seed)).changes) for seed in range(1, 11)) == 0
+
+
+def test_an_error_page_with_an_id_in_it_is_named(model):
+    visits, _ = shop_visits(1000, 1, failing=0.5)
+    visits = [[f"{p}/{at}" if p == ERROR else p for p in visit] for at, visit in enumerate(visits)]
+    changes = model.assign(with_columns(visits, visitor=range(1000))).changes
+    assert f"{ERROR}/:private" in [change.subject for change in changes[:3]]
+
+
+def test_counts_in_a_weight_column_are_evidence():
+    def counted(*counts):
+        return with_columns([["/", "/a", GOAL], ["/", "/a"], ["/b", "/c"]], n=counts)
+
+    model = cluster_sessions(counted(200, 400, 400), 2, goal=GOAL, weight_column="n").model
+    assert model.assign(counted(100, 500, 400)).changes[0][:4] == ("goal", GOAL, 0.2, 0.1)
+    assert not model.assign(counted(19, 41, 40)).changes
+
+
+def test_a_selection_is_not_compared_with_the_whole(model):
+    result = model.assign(shop_visits(1000)[0], where="entry=/sale")
+    assert not result.changes
+    assert result.describe().startswith("No changes were sought")

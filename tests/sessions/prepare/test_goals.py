@@ -1,12 +1,17 @@
 """Goals: the funnel, clustering on what comes before it, and who is lost where."""
 
+from random import Random
+
 import numpy as np
 import pytest
 from sklearn.metrics import adjusted_rand_score
 
 from dask_seqclust import InputError, cluster_sessions
+from dask_seqclust.sessions.collection import as_sessions
 from dask_seqclust.sessions.methods import METHODS
-from tests.shop import FUNNEL, GOAL, ROUTES, shop_visits, with_columns
+from dask_seqclust.sessions.prepare.funnel import find_funnel
+from dask_seqclust.sessions.read.selection import select_where
+from tests.shop import FUNNEL, GOAL, RATES, ROUTES, shop_visits, with_columns
 
 VISITS, JOURNEYS = shop_visits(1500)
 
@@ -61,6 +66,66 @@ def test_a_cart_after_varied_landing_pages_is_in_the_funnel():
     assert cluster_sessions(visits + ROUTES * 50, 4, goal=GOAL).summary()["funnel"] == FUNNEL
 
 
+CARD, PAYPAL = ([f"/{way}/{step}" for step in range(3)] for way in ("card", "paypal"))
+SIGN_UP = ["/login", "/register", "/verify", "/welcome"]
+
+
+def through(checkout, browsing=lambda random, route: route):
+    """The shop's journeys, with another checkout. A third of those who enter it give up."""
+    random, visits = Random(0), []
+    for journey in JOURNEYS:
+        steps = checkout(random) if random.random() < 1.5 * RATES[journey] else []
+        steps = steps and (
+            steps[: random.randint(1, len(steps))] if random.random() < 1 / 3 else [*steps, GOAL]
+        )
+        route = ROUTES[journey]
+        visits.append(
+            [*(browsing(random, route) if steps or random.random() < 0.2 else route), *steps]
+        )
+    return visits
+
+
+@pytest.mark.parametrize(
+    ("visits", "funnel"),
+    [
+        (through(lambda r: ["/cart", *r.choice([CARD, PAYPAL])]), {"/cart"}),
+        (
+            through(lambda r: ["/cart", *r.choice([SIGN_UP, SIGN_UP, []]), "/pay"]),
+            {"/cart", "/pay"},
+        ),
+        (through(lambda r: ["/cart", *r.choice(ROUTES), "/pay"]), {"/cart", "/pay"}),
+        (through(lambda r: r.choice([CARD, PAYPAL])), {*CARD, *PAYPAL}),
+        (through(lambda _: ["/cart"], lambda _, route: [*route, "/item"]), {"/item", "/cart"}),
+        (through(lambda _: ["/cart"], lambda _, route: [route[0], "/item", *route[1:]]), {"/cart"}),
+        (
+            through(
+                lambda _: ["/cart"], lambda r, way: r.choice([["/item", *way], [*way, "/item"]])
+            ),
+            {"/cart"},
+        ),
+    ],
+    ids=[
+        "branches",
+        "sign-up",
+        "browsing",
+        "two checkouts",
+        "item last",
+        "item early",
+        "item first",
+    ],
+)
+def test_the_funnel_takes_the_whole_checkout_and_none_of_the_journey(visits, funnel):
+    assert set(find_funnel(as_sessions(visits), GOAL, lambda _: True)) == funnel
+
+
+def test_a_journey_that_ends_in_its_own_goal_is_no_funnel():
+    assert find_funnel(as_sessions(VISITS), "/newsletter", lambda _: True) == ()
+
+
+def test_the_funnel_is_that_of_all_sessions_whichever_are_selected():
+    assert cluster_sessions(VISITS, 4, goal=GOAL, where="page=/cart").summary()["funnel"] == FUNNEL
+
+
 def test_every_goal_is_kept_with_its_funnel_and_assign_uses_them():
     goals = ["/checkout/thank-*", "/newsletter"]
     result = cluster_sessions(VISITS, 4, goal=goals, funnel=[["/checkout"], []])
@@ -83,6 +148,8 @@ def test_an_event_that_is_no_page_view_is_a_goal():
     by_event = cluster_sessions(with_columns(pages, events=events), 4, goal="purchase")
     by_page = cluster_sessions(VISITS, 4, goal=GOAL)
     assert by_event.summary()["funnel"] == FUNNEL
+    buyers = select_where(by_event.placement.sessions, "page=purchase")
+    assert len(buyers) == by_page.goal.overall.reached
     assert [c.goal for c in by_event.clusters] == [c.goal for c in by_page.clusters]
 
 

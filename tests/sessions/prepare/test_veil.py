@@ -1,5 +1,7 @@
 """What only one visitor had stays out of reports, summaries and models."""
 
+import re
+
 import pytest
 
 from dask_seqclust import SessionModel, cluster_sessions, read_sessions
@@ -66,3 +68,21 @@ def test_no_file_that_gets_passed_on_has_it_and_assign_repeats_fit(log, options,
 
 def test_it_shows_on_request(log):
     assert "secret0" in cluster_sessions(read_sessions(log), 5, keep_private=True).model.text
+
+
+def test_selecting_one_visitor_lifts_no_veil_and_shows_no_id(log):
+    for sessions, where in (
+        (read_sessions(log), "visitor=person-1000"),
+        (read_sessions(log, where="visitor=person-1000"), ()),
+    ):
+        result = cluster_sessions(sessions, 1, where=where)
+        assert result.compared == 40
+        assert not re.search("secret|person-", result.model.text + str(result.summary()))
+
+
+def test_a_medoid_on_private_pages_alone_leaves_no_cluster_empty():
+    visits = shop_visits(200)[0] + [["/me/a", "/me/b"]] * 60
+    sessions = with_columns(visits, visitor=[*range(200), *[200] * 60])
+    result = cluster_sessions(sessions, 5, method="medoids")
+    assert 60 in result.model.sizes
+    assert result.model.assign(sessions).labels.tolist() == result.labels.tolist()

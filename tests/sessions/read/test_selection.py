@@ -1,6 +1,6 @@
 import pytest
 
-from dask_seqclust import InputError, cluster_sessions
+from dask_seqclust import InputError, cluster_sessions, read_sessions
 from dask_seqclust.sessions.read.selection import columns_of, select_where
 from tests.shop import shop_visits, with_columns
 
@@ -36,7 +36,7 @@ def test_only_the_inputs_own_columns_need_keeping():
     ("where", "message"),
     [
         ("phone", "write it as device=mobile"),
-        ("device=tablet", 'no session has "device=tablet"'),
+        ("device=tablet", 'none of 4 sessions has "device=tablet"'),
         ("country=de", 'no column "country" among "Device"'),
         ("device>3", "does not compare numbers"),
     ],
@@ -53,3 +53,9 @@ def test_a_model_keeps_its_conditions_and_sessions_their_ids():
     assert result.assignments["session"].tolist() == ids
     assert result.model.assign(visits).assignments.equals(result.assignments)
     assert f"Selected {len(ids)} of 300 sessions: entry=/." in result.describe()
+
+
+def test_a_page_is_not_taken_for_its_whole_group():
+    events = [{"session": at, "page": f"/product/{at}"} for at in range(30)]
+    with pytest.raises(InputError, match='"/product/3" is grouped as /product/:id'):
+        read_sessions(events, where="page=/product/3")

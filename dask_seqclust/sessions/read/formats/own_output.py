@@ -8,30 +8,40 @@ from dask_seqclust.files.columns import listed
 from dask_seqclust.files.sources import Source
 
 _RESULT = r"(summary|model(\.earlier-\d+)?)\.json|(assignments|labels)\.parquet|.*\.(html|svg|png)"
-_TABLE = (
-    r"(assignments|clusters|traits|make_up|goals_by|funnel|timeline|changes|k_range|discrepancy"
-    r"|single_pages)\.csv"
-)
+# How each of our tables starts. A user's file may have the same name, but not that too.
+TABLE_STARTS = {
+    "assignments.csv": b"session,cluster,distance,reason",
+    "changes.csv": b"kind,subject,before,after",
+    "clusters.csv": b"cluster,name,size,share",
+    "discrepancy.csv": b"column,pseudo_f,r2",
+    "funnel.csv": b"goal,cluster,sessions,page",
+    "goals_by.csv": b"column,value,goal,reached",
+    "k_range.csv": b"k,asw,asw_w",
+    "make_up.csv": b"column,cluster,value,sessions",
+    "mean_time.csv": b"cluster,state,periods",
+    "representatives.csv": b"cluster,sequence,coverage",
+    "single_pages.csv": b"page,sessions\n",
+    "state_distribution.csv": b"cluster,period,state,share",
+    "timeline.csv": b"start,cluster,sessions",
+    "traits.csv": b"cluster,kind,pages,share",
+    "transition_rates.csv": b"cluster,from,to,rate",
+}
 _MATRIX = r"\.npy$|\.zarr/"
 
 
 def without_results(sources: Sequence[Source]) -> list[Source]:
     """The sources, but for what `sessions cluster`, `assign` and `distances` wrote among them."""
+    summaries = (source for source in sources if basename(source.name) == "summary.json")
+    folders = {dirname(one.name) for one in summaries if b'"clusters"' in one.read(2**24)}
 
-    def folders_with(name: str, mark: bytes, within: int) -> set[str]:
-        named = (source for source in sources if basename(source.name) == name)
-        return {dirname(source.name) for source in named if mark in source.read(within)}
+    def is_result(source: Source) -> bool:
+        name = basename(source.name)
+        if start := TABLE_STARTS.get(name):
+            return source.read(len(start)) == start
+        beside_summary = dirname(source.name) in folders and re.fullmatch(_RESULT, name)
+        return bool(beside_summary or re.search(_MATRIX, source.name))
 
-    folders = {
-        _RESULT: folders_with("summary.json", b'"clusters"', 2**24),
-        _TABLE: folders_with("assignments.csv", b"session,cluster,", 30),
-    }
-
-    def is_result(name: str) -> bool:
-        ours = (pattern for pattern in folders if dirname(name) in folders[pattern])
-        return any(re.fullmatch(p, basename(name)) for p in ours) or bool(re.search(_MATRIX, name))
-
-    return [source for source in sources if not is_result(source.name)] or list(sources)
+    return [source for source in sources if not is_result(source)] or list(sources)
 
 
 def left_out(named: Sequence[Source], used: Collection[Source]) -> tuple[str, ...]:

@@ -21,7 +21,7 @@ def pattern_names(pages: pl.Series, lines: Sequence[str]) -> pl.Series:
         try:
             pl.select(pl.lit("").str.contains(regex))
         except pl.exceptions.ComputeError:
-            raise InputError(f'--patterns: "{pattern}" is no regular expression; mend it') from None
+            raise InputError(f'the pattern "{pattern}" is no regular expression; mend it') from None
         names.append(pl.when(page.str.contains(regex) | (page == name)).then(pl.lit(name)))
     return pages.to_frame().select(page.alias("page"), name=pl.coalesce(names))["name"]
 
