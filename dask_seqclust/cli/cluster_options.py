@@ -47,7 +47,8 @@ def cluster_options(command: Callable[..., None]) -> Callable[..., None]:
 
         name, local = _command_name(), scheduler is None and cluster is None
         unasked = local and (workers, worker_timeout, performance_report) == (None, None, None)
-        alone = unasked and sizing.is_small(name, options.get("inputs") or options.get("dataset"))
+        inputs = options.get("inputs") or options.get("dataset")
+        alone = bool(options.get("preview")) or (unasked and sizing.is_small(name, inputs))
         head_start.begin(name, local, alone)
 
         def with_workers() -> AbstractContextManager[Any]:
