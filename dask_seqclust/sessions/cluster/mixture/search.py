@@ -19,9 +19,10 @@ from dask_seqclust.sessions.ragged import Floats, Indices, Ragged
 
 SAMPLE_SESSIONS, _SAMPLE_PAGES, _LEAST_SAMPLE = 50_000, 1_500_000, 1_000
 _MOST_COPIES = 32
-_LEAST_SAY = 0.2  # of a session in the sample, against its share of the weight
+# A common session keeps this much of its share of the weight, and all of it in a small sample.
+_LEAST_SAY, _COUNTED_IN_FULL = 0.2, 100
 GROUPS, ROUNDS = (16, 32, 64), 8
-_RUN_SESSIONS, _SESSIONS_A_GROUP = 4_000, 5
+_RUN_SESSIONS, _SESSIONS_A_GROUP, _SESSIONS_A_CLUE = 4_000, 3, 5
 _CLUES_IN_ALL_RUNS = 4_000_000
 _COOLING = (*np.geomspace(0.25, 0.04, 8), 0.0)
 _POLISH = (0.0,) * 5
@@ -64,7 +65,8 @@ def sample(
 ) -> tuple[Indices, Evidence]:
     """Ascending rows that have a clue, and their evidence. A row repeats by its weight's root."""
     copies = np.clip(np.sqrt(weights).round(), weights > 0, _MOST_COPIES)
-    copies = np.maximum(copies, np.floor(_LEAST_SAY * copies.sum() * weights / weights.sum()))
+    say = max(_LEAST_SAY * copies.sum(), min(weights.sum(), _COUNTED_IN_FULL))
+    copies = np.maximum(copies, np.floor(say * weights / weights.sum() + 1e-9))
     length = max(float(np.average(recoded.lengths, weights=copies)), 1)
     enough = _LEAST_SAMPLE + 2 * int(np.count_nonzero(weights))
     size = int(min(max(_SAMPLE_PAGES / length, _LEAST_SAMPLE), enough, most))
@@ -85,9 +87,10 @@ def stands_for(rows: Indices, weights: Floats) -> Floats:
 def plan_runs(
     evidence: Evidence, k: int, rng: np.random.Generator, rounds: int = ROUNDS
 ) -> list[Run]:
-    """A run needs more sessions where pages are many. Where runs cost more, there are fewer."""
+    """A run needs more sessions where the usual clue is rare. Where runs cost more, there are fewer."""
     sessions, finer = evidence.shape[0], max(1.0, k / GROUPS[1])
-    needed = max(_RUN_SESSIONS * finer, np.count_nonzero(evidence.sum(axis=0) > 0) / 10)
+    support = float(np.median(np.bincount(evidence.indices)[evidence.indices]))
+    needed = max(_RUN_SESSIONS * finer, _SESSIONS_A_CLUE * sessions / support)
     size = int(min(sessions, needed))
     affordable = _CLUES_IN_ALL_RUNS / (len(GROUPS) * evidence.nnz * size / sessions)
     rounds = int(np.clip(min(affordable, rounds / finer), 2, rounds))
