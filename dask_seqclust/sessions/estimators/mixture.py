@@ -3,9 +3,12 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from dask_seqclust.sessions.cluster.mixture import placing
+from dask_seqclust.sessions.cluster.mixture.model import Mixture
+from dask_seqclust.sessions.cluster.mixture.tasks import Parts
 from dask_seqclust.sessions.collection import SessionsLike
 from dask_seqclust.sessions.estimators.base import Estimator, distinct_weights
-from dask_seqclust.sessions.methods import mixture
+from dask_seqclust.sessions.methods.mixture import MIXTURE
 from dask_seqclust.sessions.ragged import Floats
 
 
@@ -36,17 +39,20 @@ class SessionMixture(Estimator):
         The clusters' shares and counts, as `model.json` keeps them.
     """
 
-    _method = mixture.MIXTURE
+    _method = MIXTURE
 
     def predict_proba(self, X: SessionsLike) -> Floats:
         """A row for each session, and a column for each cluster. An outlier's are the shares."""
         prototypes, sessions = self._facing(X)
-        return mixture.probabilities(prototypes, self.learned_, sessions)[sessions.rows]
+        return placing.probabilities(prototypes, self._mixture(), sessions)[sessions.rows]
 
     def score(
         self, X: SessionsLike, y: None = None, sample_weight: ArrayLike | None = None
     ) -> float:
         """The mean log-likelihood of a session's known pages and steps. Higher is better."""
-        prototypes, sessions = self._facing(X)
-        fits = mixture.log_likelihoods(prototypes, self.learned_, sessions)
+        (_, sessions), mixture = self._facing(X), self._mixture()
+        fits = placing.scored(Parts.of(mixture.clues, sessions), mixture, Mixture.log_likelihoods)
         return float(np.average(fits, weights=distinct_weights(sessions, sample_weight)))
+
+    def _mixture(self) -> Mixture:
+        return Mixture.from_json(self.learned_, self.n_clusters_)

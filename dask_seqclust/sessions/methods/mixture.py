@@ -1,23 +1,23 @@
 """The method `mixture`: each session joins the cluster whose pages and steps make it likeliest."""
 
-from bisect import bisect_left
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from dask.delayed import Delayed
+from dask.utils import format_bytes
 
 from dask_seqclust.errors import InputError
 from dask_seqclust.runtime import progress
 from dask_seqclust.runtime.tasks import TaskGroup, thread_count
-from dask_seqclust.sessions.cluster.centres import central_rows, distances_to_own
+from dask_seqclust.sessions.cluster.centres import central_rows
 from dask_seqclust.sessions.cluster.labelling import Labelling
 from dask_seqclust.sessions.cluster.medoids.prototypes import Prototypes
-from dask_seqclust.sessions.cluster.mixture import search, tasks
+from dask_seqclust.sessions.cluster.mixture import placing, search, tasks
 from dask_seqclust.sessions.cluster.mixture.clues import Clues
-from dask_seqclust.sessions.cluster.mixture.counts import Sums
-from dask_seqclust.sessions.cluster.mixture.model import Likeliest, Mixture, read_mixture
+from dask_seqclust.sessions.cluster.mixture.counts import Sums, likeliest, log_chances, tally
+from dask_seqclust.sessions.cluster.mixture.model import Mixture
 from dask_seqclust.sessions.cluster.sampling import draw
 from dask_seqclust.sessions.collection import Sessions
 from dask_seqclust.sessions.methods import medoids
@@ -26,12 +26,13 @@ from dask_seqclust.sessions.methods.judging import quality_task
 from dask_seqclust.sessions.quality import held_out
 from dask_seqclust.sessions.quality.choose_k import LARGEST_K, KChoice, KScore
 from dask_seqclust.sessions.quality.silhouettes import affordable
-from dask_seqclust.sessions.ragged import Floats, Indices, Ragged
+from dask_seqclust.sessions.ragged import Floats
 
 _FIRST_STEP_SESSIONS = 1_000
 _CENTRING = "Finding typical sessions"
-_SECONDS_A_PAGE = {tasks.REFINING: 0.5e-6, _CENTRING: 0.5e-6}
-_SECONDS_A_SAMPLED_PAGE = 5e-6
+_SECONDS_A_PAGE = {tasks.REFINING: 0.3e-6, _CENTRING: 0.7e-6}
+_SECONDS_A_SAMPLED_PAGE = 4e-6
+_BYTES_A_PAGE, _BYTES_TO_SEARCH = 100, 100_000_000
 
 
 def fit(request: Request) -> Fit:
@@ -40,54 +41,40 @@ def fit(request: Request) -> Fit:
     sessions, weights = request.sessions, _in_sessions(request.weights)
     for title, seconds in _expected_seconds(request).items():
         progress.expect(title, seconds)
-    first = medoids.fit(_first_step(request))
-    with progress.stage("Counting pages and steps"):
-        clues = Clues.learn(sessions.pages, sessions.distinct, weights)
-        recoded = clues.recode(sessions.pages, sessions.distinct)
-        parts = tasks.Parts.of(clues, recoded)
-    start, choice = _search(request, clues, recoded, weights, first.labelling.labels)
-    mixture = tasks.refine(parts, weights, start)
+    first_step = _first_step(request)
+    first = medoids.fit(first_step)
+    mixture, choice = _search(request, weights, first_step.sessions, first)
+    parts = tasks.Parts.of(mixture.clues, sessions)
+    mixture = tasks.refine(parts, weights, mixture)
     with progress.stage(_CENTRING):
-        places = tasks.place(parts, mixture)
-        while choice and 0 < len(used := _used(places, weights)) < len(mixture.shares):
-            places = tasks.place(parts, mixture := mixture.only(used))
-        k, labels = len(mixture.shares), _filled(places, sessions.distinct, weights, mixture)
+        places = placing.place(parts, mixture)
+        while choice and 0 < len(used := placing.used(places, weights)) < len(mixture.shares):
+            places = placing.place(parts, mixture := mixture.only(used))
+        k = len(mixture.shares)
+        labels = placing.filled(places, sessions.distinct.lengths, weights, k)
         clusters = np.argsort(np.argsort(-np.bincount(labels + 1, weights, k + 1)[1:], stable=True))
         labels = np.append(clusters, -1)[labels]
         rows = central_rows(sessions.distinct, weights, labels, k, request.measure, request.seed)
         journeys = tuple(tuple(sessions.journey(row)) for row in rows)
         prototypes = Prototypes(journeys, tuple(clusters.tolist()), request.measure)
-        labelling = _labelling(prototypes, places, sessions)
-    in_full = np.count_nonzero(weights) <= search.SAMPLE_SESSIONS and request.search != "sample"
-    how = (
-        "exact" if request.search == "exact" or (in_full and first.search == "exact") else "sample"
-    )
+        labelling = placing.labelling(prototypes, places, sessions)
+    how = first.search if first_step.sessions is sessions else "sample"
+    note = _shortfall(len(placing.used(places, weights)), k)
     return Fit(
-        labelling, prototypes, rows, how, choice and _worded(choice, k), mixture.to_json(clues)
+        labelling,
+        prototypes,
+        rows,
+        how,
+        choice and _worded(choice, k),
+        mixture.to_json(),
+        note=note,
     )
 
 
 def assign(prototypes: Prototypes, learned: Mapping[str, Any], sessions: Sessions) -> Labelling:
-    return _labelling(prototypes, tasks.place(*_prepared(prototypes, learned, sessions)), sessions)
-
-
-def probabilities(prototypes: Prototypes, learned: Mapping[str, Any], sessions: Sessions) -> Floats:
-    """A row for each distinct session, and a column for each cluster."""
-    parts, mixture = _prepared(prototypes, learned, sessions)
-    found = np.concatenate(parts.each("weigh-clusters", Mixture.probabilities, mixture))
-    labels = np.append(prototypes.tie_order, -1)[tasks.place(parts, mixture).components]
-    by_cluster: Floats = found[:, np.argsort(prototypes.tie_order)]
-    for row, cluster in _strayed_medoids(prototypes, sessions, labels):
-        by_cluster[row] = np.arange(len(prototypes.medoids)) == cluster
-    return by_cluster
-
-
-def log_likelihoods(
-    prototypes: Prototypes, learned: Mapping[str, Any], sessions: Sessions
-) -> Floats:
-    """Of each distinct session's known pages and steps."""
-    parts, mixture = _prepared(prototypes, learned, sessions)
-    return np.concatenate(parts.each("score-sessions", Mixture.log_likelihoods, mixture))
+    mixture = Mixture.from_json(learned, len(prototypes.medoids))
+    places = placing.place(tasks.Parts.of(mixture.clues, sessions), mixture)
+    return placing.labelling(prototypes, places, sessions)
 
 
 def judge(request: Request, fit: Fit) -> Delayed:
@@ -105,7 +92,16 @@ def judge(request: Request, fit: Fit) -> Delayed:
 
 def forecast(request: Request, other_seconds: float) -> str:
     seconds = other_seconds + sum(_expected_seconds(request).values())
-    return medoids.forecast(_first_step(request), seconds)
+    first_step, pages = _first_step(request), len(request.sessions.distinct.codes)
+    if first_step.sessions is request.sessions:
+        return medoids.forecast(first_step, seconds)
+    facts = {
+        "Distinct sessions": f"{np.count_nonzero(request.weights):,}",
+        "Search": f"sample (k-medoids starts it on {len(first_step.weights):,})",
+        "Memory": format_bytes(_BYTES_TO_SEARCH + _BYTES_A_PAGE * pages),
+        "Expected time": f"{seconds:,.1f} s on {thread_count():,} threads",
+    }
+    return "\n".join(f"{name + ':':19}{fact}" for name, fact in facts.items())
 
 
 def _in_sessions(weights: Floats) -> Floats:
@@ -115,15 +111,13 @@ def _in_sessions(weights: Floats) -> Floats:
 
 def _first_step(request: Request) -> Request:
     """k-medoids, as one of the runs. A sample will do, unless the user says how to search."""
-    weights = request.weights
-    if request.search == "auto" and request.store is None:
-        length = np.average(request.sessions.distinct.lengths, weights=weights)
-        size = affordable(_FIRST_STEP_SESSIONS, length)
-        rows, stands_for = draw(weights, size, np.random.default_rng(request.seed))
-        weights = np.bincount(rows, stands_for, len(weights)).astype(np.float64)
-    return replace(
-        request, weights=weights, k=min(search.GROUPS[0], int(np.count_nonzero(weights)))
-    )
+    sessions, weights = request.sessions, request.weights
+    size = affordable(_FIRST_STEP_SESSIONS, np.average(sessions.distinct.lengths, weights=weights))
+    if request.search == "auto" and request.store is None and np.count_nonzero(weights) > size:
+        rows, weights = draw(weights, size, np.random.default_rng(request.seed))
+        sessions = Sessions(sessions.pages, sessions.distinct.take(rows), np.arange(len(rows)))
+    k = min(search.GROUPS[0], int(np.count_nonzero(weights)))
+    return replace(request, sessions=sessions, weights=weights, k=k)
 
 
 def _expected_seconds(request: Request) -> dict[str, float]:
@@ -134,23 +128,29 @@ def _expected_seconds(request: Request) -> dict[str, float]:
     return {title: seconds / threads for title, seconds in stages.items()}
 
 
+@progress.stage(tasks.SEARCHING)
 def _search(
-    request: Request, clues: Clues, recoded: Ragged, weights: Floats, first: Indices
-) -> tuple[Sums, KChoice | None]:
-    """The clusters of a sample, and how their number was chosen."""
-    rng, auto = np.random.default_rng(request.seed), request.k == "auto"
+    request: Request, weights: Floats, started: Sessions, first: Fit
+) -> tuple[Mixture, KChoice | None]:
+    """The mixture of a sample, and how k was chosen. `first` is the k-medoids of `started`."""
+    sessions, rng, auto = request.sessions, np.random.default_rng(request.seed), request.k == "auto"
+    clues = Clues.learn(sessions.pages, sessions.distinct, weights)
+    recoded = clues.recode(sessions.pages, sessions.distinct)
     rows, evidence = search.sample(clues, recoded, weights, rng)
-    distinct = np.unique(rows)
-    most = max(1, min(LARGEST_K, len(distinct))) if auto else int(request.k)
+    distinct = len(np.unique(rows))
+    most = max(1, min(LARGEST_K, distinct)) if auto else int(request.k)
     ks = range(min(2, most) if auto else most, most + 1)
     labels, k, tried = np.zeros(len(rows), np.int64), ks[0], list[search.TriedK]()
-    if len(distinct) > 1 and most > 1:
+    if distinct > 1 and most > 1:
+        seeds = clues.evidence(clues.recode(started.pages, started.distinct))
+        counts = tally(seeds, first.labelling.labels, len(first.medoid_rows))
+        start = likeliest(evidence, evidence @ log_chances(counts))
         runs = search.plan_runs(evidence, ks[0], rng)
-        labels, k, tried = tasks.search_sample(evidence, runs, first[rows], ks, request.seed)
+        labels, k, tried = tasks.search_sample(evidence, runs, start, ks, request.seed)
     scores = tuple(KScore(one.k, None, None, one.score, one.gain, one.agreement) for one in tried)
-    sampled = len(distinct) < np.count_nonzero(weights) and len(rows) > search.SCORED_SESSIONS
-    choice = KChoice(k, "", scores, len(distinct), bool(sampled)) if auto else None
-    return Sums.of(evidence, labels, k, search.stands_for(rows, weights)), choice
+    sampled = distinct < np.count_nonzero(weights) and len(rows) > search.SCORED_SESSIONS
+    mixture = Mixture.of(clues, Sums.of(evidence, labels, k, search.stands_for(rows, weights)))
+    return mixture, KChoice(k, "", scores, distinct, bool(sampled)) if auto else None
 
 
 def _worded(choice: KChoice, k: int) -> KChoice:
@@ -160,62 +160,16 @@ def _worded(choice: KChoice, k: int) -> KChoice:
     best = next(one for one in choice.tried if one.k == choice.k)
     reason = (
         f"Of 2 to {choice.tried[-1].k} clusters, {choice.k} tell most about a session's pages for "
-        f"their number, and independent runs agree on {best.agreement:.0%} of the sessions."
+        f"their number, and separate runs bear them out for {best.agreement:.0%} of the sessions."
     )
     if k < choice.k:
         reason += f" With all sessions placed, {k} remain."
     return replace(choice, k=k, reason=reason)
 
 
-def _used(places: Likeliest, weights: Floats) -> Indices:
-    return np.unique(places.components[(places.components >= 0) & (weights > 0)])
-
-
-def _filled(places: Likeliest, distinct: Ragged, weights: Floats, mixture: Mixture) -> Indices:
-    """A component that no session finds likeliest takes the one that is least sure of its own."""
-    labels, k = places.components.copy(), len(mixture.shares)
-    members = np.bincount(labels[(weights > 0) & (labels >= 0)], minlength=k)
-    rows = np.lexsort([-weights, places.probabilities, distinct.lengths == 0])
-    spare = (row for row in rows[weights[rows] > 0] if labels[row] < 0 or members[labels[row]] > 1)
-    for empty in np.flatnonzero(members == 0):
-        row = next(spare)
-        members[labels[row]] -= labels[row] >= 0
-        labels[row] = empty
-    return labels
-
-
-def _prepared(
-    prototypes: Prototypes, learned: Mapping[str, Any], sessions: Sessions
-) -> tuple[tasks.Parts, Mixture]:
-    clues, mixture = read_mixture(learned, len(prototypes.medoids))
-    return tasks.Parts.of(clues, clues.recode(sessions.pages, sessions.distinct)), mixture
-
-
-def _labelling(prototypes: Prototypes, places: Likeliest, sessions: Sessions) -> Labelling:
-    """The components are in the order in which their clusters win ties."""
-    labels = np.append(prototypes.tie_order, -1)[places.components]
-    sureness, tied = places.probabilities.copy(), places.tied.copy()
-    for row, cluster in _strayed_medoids(prototypes, sessions, labels):
-        labels[row], sureness[row], tied[row] = cluster, 1, False
-    coded = prototypes.coded_like(sessions)
-    distances = distances_to_own(sessions.distinct, labels, coded, prototypes.measure_for(sessions))
-    return Labelling(labels, distances, tied, sureness)
-
-
-def _strayed_medoids(
-    prototypes: Prototypes, sessions: Sessions, labels: Indices
-) -> list[tuple[int, int]]:
-    """The rows and clusters of medoids that `labels` put elsewhere. Each stays in its own."""
-
-    def key(row: int) -> tuple[int, tuple[str, ...]]:
-        return len(sessions.distinct[row]), tuple(sessions.journey(row))
-
-    rows, strayed = range(len(sessions.distinct)), []
-    for cluster, medoid in enumerate(prototypes.medoids):
-        row = bisect_left(rows, (len(medoid), medoid), key=key)
-        if row in rows and key(row)[1] == medoid and labels[row] != cluster:
-            strayed.append((row, cluster))
-    return strayed
+def _shortfall(found: int, k: int) -> str:
+    note = f"The pages bear out only {found} of the {k} clusters; each other is a single journey."
+    return note if 0 < found < k else ""
 
 
 MIXTURE = SessionMethod(fit, assign, judge, forecast)

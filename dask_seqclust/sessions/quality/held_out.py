@@ -12,6 +12,7 @@ from dask_seqclust.sessions.cluster.mixture.counts import Sums, held_out_gain
 from dask_seqclust.sessions.cluster.mixture.model import Mixture
 from dask_seqclust.sessions.cluster.sampling import draw, spread
 from dask_seqclust.sessions.quality.figures import Quality, overlaps, plain, shuffled
+from dask_seqclust.sessions.quality.silhouettes import affordable
 from dask_seqclust.sessions.ragged import Floats, Indices, Ragged
 
 RESAMPLES = 3
@@ -32,7 +33,7 @@ class Clustered(NamedTuple):
     k: int
 
     def thinned(self, rng: np.random.Generator) -> "Clustered":
-        rows, weights = draw(self.weights, _REFITTED_SIZE, rng)
+        rows, weights = draw(self.weights, _affordable(_REFITTED_SIZE, self.sessions), rng)
         counts = self.counts[rows] * weights / self.weights[rows]
         sessions, labels = self.sessions.take(rows), self.labels[rows]
         return Clustered(self.pages, sessions, weights, counts, labels, self.k)
@@ -56,7 +57,8 @@ def resampled_overlaps(sample: Clustered, seed: int) -> Floats:
 
 def compare_with_chance(sample: Clustered, seed: int) -> ChanceTest:
     """The gains of some sessions and of their shuffle, each clustered in the same way."""
-    rng, size = np.random.default_rng(seed), int(min(_SHUFFLED_SIZE, sample.counts.sum()))
+    rng = np.random.default_rng(seed)
+    size = min(_affordable(_SHUFFLED_SIZE, sample.sessions), round(sample.counts.sum()))
     real = sample.sessions.take(spread(sample.weights, size, rng.random()))
 
     def gain(sessions: Ragged) -> float:
@@ -86,6 +88,10 @@ def with_verdict(quality: Quality, gains: ChanceTest) -> Quality:
     return replace(quality, weak_structure=weak, reason=reason, **figures)  # type: ignore[arg-type]
 
 
+def _affordable(size: int, sessions: Ragged) -> int:
+    return affordable(size, sessions.lengths.mean())
+
+
 def _refit(
     pages: Sequence[str], sessions: Ragged, weights: Floats, k: int, rng: np.random.Generator
 ) -> tuple[Indices, float]:
@@ -98,5 +104,5 @@ def _refit(
     runs = search.plan_runs(evidence, k, rng, _ROUNDS)
     groupings = [search.find_groups(evidence, run) for run in runs]
     labels, *_ = search.settle(evidence, groupings, range(k, k + 1), runs[0].seed)
-    mixture = Mixture.of(Sums.of(evidence, labels, k, search.stands_for(rows, weights)))
+    mixture = Mixture.of(clues, Sums.of(evidence, labels, k, search.stands_for(rows, weights)))
     return mixture.place(clues.evidence(recoded)).components, held_out_gain(evidence, labels)

@@ -11,7 +11,7 @@ from dask_seqclust.errors import InputError
 from dask_seqclust.runtime.tasks import gather, in_place
 from dask_seqclust.samples.sessions import planted_journeys
 from dask_seqclust.sessions.align.measures import Measure
-from dask_seqclust.sessions.cluster.mixture import clues, model, tasks
+from dask_seqclust.sessions.cluster.mixture import clues, model, placing, tasks
 from dask_seqclust.sessions.collection import as_sessions
 from dask_seqclust.sessions.methods import mixture
 from dask_seqclust.sessions.methods.interface import Request
@@ -63,6 +63,18 @@ def test_an_optional_page_splits_no_journey():
     assert adjusted_rand_score(truth, labels_of(sessions)) > 0.98
 
 
+@pytest.mark.parametrize(("journeys", "repeats"), [(3, 5), (12, 20)])
+def test_journeys_that_never_vary_give_their_k(journeys, repeats):
+    sessions = [["/", *(f"/{at}/{page}" for page in "abc")] for at in range(journeys)]
+    assert len(set(labels_of(sessions * repeats))) == journeys
+
+
+def test_more_clusters_than_the_pages_bear_out_are_filled_and_noted():
+    fit = mixture.fit(ask(planted_journeys(300, 2)[0], 30))
+    assert set(fit.labelling.labels) == set(range(30))
+    assert "of the 30 clusters" in fit.note
+
+
 def test_steps_tell_apart_what_pages_cannot():
     random = Random(0)
     truth = [random.randrange(2) for _ in range(300)]
@@ -101,7 +113,8 @@ def test_any_sessions_fill_k_clusters_that_assign_repeats(weights, k):
     with in_place():
         fit = mixture.fit(request)
         np.testing.assert_equal(assigned(fit, request.sessions), fit.labelling)
-        chances = mixture.probabilities(fit.prototypes, fit.learned, request.sessions)
+        learned = model.Mixture.from_json(fit.learned, len(fit.medoid_rows))
+        chances = placing.probabilities(fit.prototypes, learned, request.sessions)
         [quality] = gather([mixture.judge(request, fit)])
     labels, k = fit.labelling.labels, fit.choice.k if k == "auto" else k
     assert labels[fit.medoid_rows].tolist() == list(range(k))

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 import numpy as np
@@ -15,8 +15,7 @@ Evidence: TypeAlias = csr_array  # a row for each session, and a column for each
 # Together these keep the stored clues under about 2 MB.
 MOST_PAGES, MOST_NAME_BYTES, MOST_STEPS = 100_000, 1_500_000, 40_000
 _LEAST_SESSIONS = 2  # what only one session has links it to no other
-_STEP_WEIGHT = 0.5
-USUAL_EVIDENCE = 8  # a session with this much is counted as it is
+_STEP_WEIGHT = 0.55
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,18 +24,21 @@ class Clues:
 
     pages: tuple[str, ...]
     steps: Indices
+    usual: int  # a session with this much evidence is counted as it is
 
     @classmethod
     def learn(cls, pages: Sequence[str], sessions: Ragged, weights: Floats) -> "Clues":
         repeats = np.maximum(weights, weights > 0)
         codes = _commonest(_counted(sessions, sessions.codes, len(pages)), repeats)[:MOST_PAGES]
         sizes = np.cumsum([len(json.dumps(pages[code])) for code in codes.tolist()])
-        bare = cls(tuple(pages[code] for code in np.sort(codes[sizes <= MOST_NAME_BYTES])), codes)
+        kept = tuple(pages[code] for code in np.sort(codes[sizes <= MOST_NAME_BYTES]))
+        length = np.exp(np.log1p(sessions.lengths[weights > 0]).mean())
+        bare = cls(kept, np.empty(0, np.int64), round(length))
         keys, columns = np.unique(
             bare._step_keys(bare.recode(pages, sessions)), return_inverse=True
         )
         common = keys[_commonest(_counted(sessions, columns, len(keys)), repeats)]
-        return cls(bare.pages, np.sort(common[common >= 0][:MOST_STEPS]))
+        return replace(bare, steps=np.sort(common[common >= 0][:MOST_STEPS]))
 
     def __len__(self) -> int:
         return len(self.pages) + len(self.steps)
@@ -55,7 +57,7 @@ class Clues:
         pages = _counted(recoded, recoded.codes, len(self.pages)).sqrt()
         steps = _counted(recoded, places, len(self.steps)).sqrt()
         table = hstack([pages, _STEP_WEIGHT * steps], format="csr")
-        table.data *= np.sqrt(USUAL_EVIDENCE / np.repeat(table.sum(axis=1), np.diff(table.indptr)))
+        table.data *= np.sqrt(self.usual / np.repeat(table.sum(axis=1), np.diff(table.indptr)))
         return table
 
     def _step_keys(self, recoded: Ragged) -> Indices:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from dask_seqclust.errors import InputError
-from dask_seqclust.sessions.cluster.mixture.clues import USUAL_EVIDENCE, Clues, Evidence
+from dask_seqclust.sessions.cluster.mixture.clues import Clues, Evidence
 from dask_seqclust.sessions.cluster.mixture.counts import Sums, likeliest, log_chances
 from dask_seqclust.sessions.ragged import Floats, Indices
 
@@ -25,6 +25,7 @@ class _StoredMixture(msgspec.Struct):
     """A count's cell is its clue's place times k, plus its cluster. `gaps` lie between cells."""
 
     version: int
+    usual: Annotated[int, msgspec.Meta(gt=0, lt=2**53)]
     shares: list[Annotated[float, msgspec.Meta(gt=0, le=1)]]
     pages: list[str]
     steps: list[_Whole]
@@ -42,22 +43,23 @@ class Likeliest(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Mixture:
+    clues: Clues
     shares: Floats
     counts: csr_array  # a row for each clue, and a column for each cluster
 
     @classmethod
-    def of(cls, sums: Sums) -> "Mixture":
+    def of(cls, clues: Clues, sums: Sums) -> "Mixture":
         """The smallest counts go if there are too many, but every clue keeps its largest."""
         sizes, counts, cells = sums.sizes, sums.counts, sums.counts.tocoo()
         foremost = cells.data == counts.max(axis=1).toarray()[cells.row] if cells.nnz else False
         kept = np.argsort(-np.where(foremost, np.inf, cells.data), kind="stable")[:MOST_COUNTS]
         whole = np.ceil(cells.data[kept] * _UNITS).clip(max=2**52).astype(np.int64)
         counts = csr_array((whole, (cells.row[kept], cells.col[kept])), counts.shape)
-        return cls((sizes + 1) / (sizes + 1).sum(), counts)
+        return cls(clues, (sizes + 1) / (sizes + 1).sum(), counts)
 
     def scores(self, evidence: Evidence) -> Floats:
         """The log of the chance of each session together with each cluster."""
-        in_full = evidence.sum(axis=1) / USUAL_EVIDENCE  # length is damped only in the counts
+        in_full = evidence.sum(axis=1) / self.clues.usual  # length is damped only in the counts
         logs = log_chances(self.counts.toarray() / _UNITS)
         scores: Floats = evidence @ logs * in_full[:, None] + np.log(self.shares)
         return scores
@@ -81,25 +83,30 @@ class Mixture:
 
     def only(self, components: Indices) -> "Mixture":
         shares = self.shares[components]
-        return Mixture(shares / shares.sum(), self.counts[:, components].sorted_indices())
+        return Mixture(
+            self.clues, shares / shares.sum(), self.counts[:, components].sorted_indices()
+        )
 
-    def to_json(self, clues: Clues) -> dict[str, Any]:
-        cells = self.counts.tocoo()
+    def to_json(self) -> dict[str, Any]:
+        clues, cells = self.clues, self.counts.tocoo()
         gaps = np.diff(np.ravel_multi_index(cells.coords, cells.shape), prepend=0)
-        lists = self.shares, np.array(clues.pages, object), clues.steps, gaps, cells.data
-        return msgspec.structs.asdict(_StoredMixture(VERSION, *(one.tolist() for one in lists)))
+        arrays = self.shares, np.array(clues.pages, object), clues.steps, gaps, cells.data
+        stored = _StoredMixture(VERSION, clues.usual, *(array.tolist() for array in arrays))
+        return msgspec.structs.asdict(stored)
 
-
-def read_mixture(learned: Mapping[str, Any], k: int) -> tuple[Clues, Mixture]:
-    if isinstance(version := learned.get("version"), int) and version > VERSION:
-        raise InputError("the model's mixture is newer than this release; upgrade dask-seqclust")
-    try:
-        stored = msgspec.convert(learned, _StoredMixture)
-        clues = Clues(tuple(stored.pages), np.array(stored.steps, np.int64))
-        if len(stored.shares) != k or np.any(np.diff(clues.steps) <= 0):
-            raise ValueError("its shares or steps do not fit")
-        cells = np.divmod(np.cumsum(stored.gaps, dtype=np.int64), k)
-        counts = csr_array((np.array(stored.counts, np.int64), cells), (len(clues), k))
-    except ValueError as error:
-        raise InputError(f"the model's mixture is damaged ({error}); cluster again") from None
-    return clues, Mixture(np.array(stored.shares), counts)
+    @classmethod
+    def from_json(cls, learned: Mapping[str, Any], k: int) -> "Mixture":
+        if isinstance(version := learned.get("version"), int) and version > VERSION:
+            raise InputError(
+                "the model's mixture is newer than this release; upgrade dask-seqclust"
+            )
+        try:
+            stored = msgspec.convert(learned, _StoredMixture)
+            clues = Clues(tuple(stored.pages), np.array(stored.steps, np.int64), stored.usual)
+            if len(stored.shares) != k or np.any(np.diff(clues.steps) <= 0):
+                raise ValueError("its shares or steps do not fit")
+            cells = np.divmod(np.cumsum(stored.gaps, dtype=np.int64), k)
+            counts = csr_array((np.array(stored.counts, np.int64), cells), (len(clues), k))
+        except ValueError as error:
+            raise InputError(f"the model's mixture is damaged ({error}); cluster again") from None
+        return cls(clues, np.array(stored.shares), counts)

@@ -22,7 +22,7 @@ _MOST_COPIES = 32
 # A common session keeps this much of its share of the weight, and all of it in a small sample.
 _LEAST_SAY, _COUNTED_IN_FULL = 0.2, 100
 GROUPS, ROUNDS = (16, 32, 64), 8
-_RUN_SESSIONS, _SESSIONS_A_GROUP, _SESSIONS_A_CLUE = 4_000, 3, 5
+_RUN_SESSIONS, _SESSIONS_A_GROUP, _SESSIONS_A_CLUE = 4_000, 3, 2
 _CLUES_IN_ALL_RUNS = 4_000_000
 _COOLING = (*np.geomspace(0.25, 0.04, 8), 0.0)
 _POLISH = (0.0,) * 5
@@ -87,7 +87,7 @@ def stands_for(rows: Indices, weights: Floats) -> Floats:
 def plan_runs(
     evidence: Evidence, k: int, rng: np.random.Generator, rounds: int = ROUNDS
 ) -> list[Run]:
-    """A run needs more sessions where the usual clue is rare. Where runs cost more, there are fewer."""
+    """A run takes more sessions where the usual clue is rare. Costly runs are fewer."""
     sessions, finer = evidence.shape[0], max(1.0, k / GROUPS[1])
     support = float(np.median(np.bincount(evidence.indices)[evidence.indices]))
     needed = max(_RUN_SESSIONS * finer, _SESSIONS_A_CLUE * sessions / support)
@@ -100,12 +100,12 @@ def plan_runs(
 
 
 def find_groups(evidence: Evidence, run: Run, start: Indices | None = None) -> Indices:
-    """Group some of the sessions, from `start` where it has a label, and then place them all."""
+    """Group some of the sessions, from `start` or else at random, and then place them all."""
     rng = np.random.default_rng(run.seed)
     rows = rng.permutation(evidence.shape[0])[: run.sessions]
     labels, cooling = np.arange(len(rows)) % run.groups, _COOLING
     if start is not None:
-        labels, cooling = np.where(start[rows] < 0, labels, start[rows] % run.groups), _POLISH
+        labels, cooling = start[rows] % run.groups, _POLISH
     seen = evidence[:, np.unique(evidence[rows].indices)]
     labels = anneal(seen[rows], labels, run.groups, cooling, rng)
     scores = seen.astype(np.float32) @ log_chances(tally(seen[rows], labels, run.groups)).astype(

@@ -17,10 +17,11 @@ from dask_seqclust.runtime import progress
 from dask_seqclust.runtime.tasks import TaskGroup, gather, keep
 from dask_seqclust.sessions.cluster.mixture.clues import Clues, Evidence
 from dask_seqclust.sessions.cluster.mixture.counts import Sums, likeliest
-from dask_seqclust.sessions.cluster.mixture.model import Likeliest, Mixture
+from dask_seqclust.sessions.cluster.mixture.model import Mixture
 from dask_seqclust.sessions.cluster.mixture.search import Found, Run, find_groups, settle
+from dask_seqclust.sessions.collection import Sessions
 from dask_seqclust.sessions.matrix.layout import even_cuts
-from dask_seqclust.sessions.ragged import Floats, Indices, Ragged
+from dask_seqclust.sessions.ragged import Floats, Indices
 
 SEARCHING, REFINING = "Finding the kinds of visit", "Refining the clusters"
 _PAGES_A_PART = 500_000
@@ -36,7 +37,8 @@ class Parts:
     rows: list[slice]
 
     @classmethod
-    def of(cls, clues: Clues, recoded: Ragged) -> "Parts":
+    def of(cls, clues: Clues, sessions: Sessions) -> "Parts":
+        recoded = clues.recode(sessions.pages, sessions.distinct)
         parts = 1 + (len(recoded.codes) + len(recoded)) // _PAGES_A_PART
         edges = list(pairwise([0, *even_cuts(recoded.lengths, parts), len(recoded)]))
         shared, weigh = TaskGroup("send-clues").hold(clues), TaskGroup("weigh-evidence")
@@ -62,34 +64,27 @@ def search_sample(
     shared, grouping = TaskGroup("send-sample").share(evidence), TaskGroup("find-groups")
     tasks = [grouping.call(find_groups, shared, runs[0], start)]
     tasks += [grouping.call(find_groups, shared, run) for run in runs[1:]]
-    with progress.stage(SEARCHING):
-        groupings = keep(tasks, "Runs")
-        joining = TaskGroup("join-groups").call(settle, shared, groupings, ks, seed)
-        found: Found = gather([joining], "Choosing k" if len(ks) > 1 else "Joining groups")[0]
+    groupings = keep(tasks, "Runs")
+    joining = TaskGroup("join-groups").call(settle, shared, groupings, ks, seed)
+    found: Found = gather([joining], "Choosing k" if len(ks) > 1 else "Joining groups")[0]
     return found
 
 
 @progress.stage(REFINING)
-def refine(parts: Parts, weights: Floats, start: Sums) -> Mixture:
+def refine(parts: Parts, weights: Floats, mixture: Mixture) -> Mixture:
     """Place all sessions and count again, until that gains little or would empty a cluster."""
-    best = mixture = Mixture.of(start)
-    fit = -np.inf
+    best, fit, filled = mixture, -np.inf, np.count_nonzero(mixture.counts.sum(axis=0))
     for _ in range(_MOST_ROUNDS):
         found = parts.each("count-clues", _count, mixture, weights)
         sums = Sums(*(reduce(add, field) for field in zip(*found, strict=True)))
-        if np.count_nonzero(sums.sizes) < np.count_nonzero(start.sizes):
+        if np.count_nonzero(sums.sizes) < filled:
             break
         best, before, fit = mixture, fit, sums.log_likelihood / weights.sum()
         progress.plot("Log-likelihood", fit)
         if abs(fit - before) < _SETTLED:
             break
-        mixture = Mixture.of(sums)
+        mixture = Mixture.of(mixture.clues, sums)
     return best
-
-
-def place(parts: Parts, mixture: Mixture) -> Likeliest:
-    found = parts.each("place-sessions", Mixture.place, mixture)
-    return Likeliest(*map(np.concatenate, zip(*found, strict=True)))
 
 
 def _count(mixture: Mixture, evidence: Evidence, weights: Floats) -> Sums:
