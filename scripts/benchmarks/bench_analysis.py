@@ -4,7 +4,7 @@ import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from functools import partial
-from itertools import islice, pairwise
+from itertools import islice, pairwise, product
 from pathlib import Path
 from typing import Any
 
@@ -12,14 +12,11 @@ import numpy as np
 from harness import command_cost, data_folder, seconds, table
 from sklearn.metrics import adjusted_rand_score
 
-from dask_seqclust import SessionKMedoids, read_sessions
+from dask_seqclust import SessionKMedoids, SessionMixture, read_sessions
 from dask_seqclust.samples.sessions import planted_journeys
-from dask_seqclust.sessions.align.measures import Measure
 from dask_seqclust.sessions.collection import Sessions, as_sessions
 from dask_seqclust.sessions.job import cluster_sessions
 from dask_seqclust.sessions.model.prediction import NextPages
-from dask_seqclust.sessions.quality.choose_k import choose_k
-from dask_seqclust.sessions.quality.figures import measure_quality
 
 PLANTED: dict[str, dict[str, Any]] = {
     "2 journeys": {"journeys": 2},
@@ -32,6 +29,7 @@ PLANTED: dict[str, dict[str, Any]] = {
     "8 with 30% skips, 40% noise": {"journeys": 8, "skip": 0.3, "noise": 0.4},
     "5 among 20% random sessions": {"journeys": 5, "strays": 0.2},
 }
+ESTIMATORS = {"mixture": SessionMixture, "medoids": SessionKMedoids}
 SEEDS = range(5)
 REAL = {
     "MSNBC": "sessions/msnbc990928.seq.gz",
@@ -44,44 +42,35 @@ Ranker = Callable[[list[str]], Iterable[list[Any]]]
 
 
 def planted() -> None:
-    row = table("Planted journeys, 2,000 sessions", "kind", "k recovered", "least ARI", "target")
+    columns = [f"{what}, {method}" for method in ESTIMATORS for what in ("k found", "least ARI")]
+    row = table(f"Planted journeys: 2,000 sessions, {len(SEEDS)} seeds", "kind", *columns, "target")
     for name, kind in PLANTED.items():
-        recovered, scores = 0, []
-        for seed in SEEDS:
-            sessions, truth = planted_journeys(seed=seed, **kind)
-            labels = SessionKMedoids(random_state=0).fit(sessions).labels_
-            recovered += labels.max() + 1 == kind["journeys"]
-            scores.append(adjusted_rand_score(truth[truth >= 0], labels[truth >= 0]))
-        row(name, f"{recovered} of {len(SEEDS)}", min(scores), 0.9)
+        cells: list[object] = []
+        for estimator in ESTIMATORS.values():
+            recovered, scores = 0, []
+            for seed in SEEDS:
+                sessions, truth = planted_journeys(seed=seed, **kind)
+                model = estimator().fit(sessions)
+                labels = model.labels_[truth >= 0]
+                recovered += model.n_clusters_ == kind["journeys"]
+                scores.append(adjusted_rand_score(truth[truth >= 0], labels))
+            cells += [recovered, min(scores)]
+        row(name, *cells, 0.9)
 
 
 def real(data: dict[str, Sessions]) -> None:
-    columns = "k of 50", "silhouette", "shuffled", "stability", "weak", "s to choose", "s to judge"
-    row = table("Real sessions that leave their first page", "data", "sessions", *columns)
-    for name, everything in data.items():
-        sessions = leaving(everything)
-        given = sessions.distinct, sessions.weights
-        choose = partial(choose_k, *given, Measure(), 0)
-        model = SessionKMedoids(n_clusters=choose().k, random_state=0).fit(sessions)
-        labels = np.zeros(len(sessions.distinct), np.int64)
-        labels[sessions.rows] = model.labels_
-        medoids = sessions.rows[model.medoid_indices_]
-        judge = partial(measure_quality, *given, labels, medoids, Measure(), 0)
-        found = judge()
-        figures = found.silhouette, found.shuffled_silhouette, found.stability, found.weak_structure
-        row(
-            name,
-            f"{len(sessions):,}",
-            len(medoids),
-            *figures,
-            seconds(choose, 1),
-            seconds(judge, 1),
+    columns = "method", "k", "silhouette", "shuffled", "gain", "shuffled", "stability", "weak"
+    row = table("Real sessions that leave their first page", "data", *columns)
+    for (name, sessions), method in product(data.items(), ESTIMATORS):
+        result = cluster_sessions(sessions, method=method)
+        found = result.quality
+        figures = (
+            found.silhouette,
+            found.shuffled_silhouette,
+            found.held_out_gain,
+            found.shuffled_gain,
         )
-
-
-def leaving(sessions: Sessions) -> Sessions:
-    pages = np.array([len(set(sessions.distinct[at])) for at in range(len(sessions.distinct))])
-    return sessions.select(pages[sessions.rows] > 1)
+        row(name, method, len(result.clusters), *figures, found.stability, found.weak_structure)
 
 
 def markov(sessions: Sessions) -> Ranker:
@@ -129,7 +118,10 @@ def prediction(name: str, sessions: Sessions) -> None:
     found = [hits(rank, held_out) for rank in rankers.values()]
     for model, each in zip(rankers, found, strict=True):
         row(model, *(f"{share:.2f}" for share in 100 * each.sum(axis=0) / steps.sum()))
-    for label, other in ("gain on Markov (target: above 0)", 0), ("of which from clusters", 2):
+    for label, other in (
+        ("gain on Markov (target: above 0)", 0),
+        ("of which from clusters (target: 1)", 2),
+    ):
         gains = 100 * (found[-1] - found[other]) / steps.sum()
         gain = gains.sum(axis=0)
         # Steps of one session are not independent, so the interval is over sessions.

@@ -15,6 +15,7 @@ from dask_seqclust.sessions.cluster.centres import central_rows
 from dask_seqclust.sessions.cluster.labelling import Labelling
 from dask_seqclust.sessions.cluster.medoids.prototypes import Prototypes
 from dask_seqclust.sessions.cluster.mixture import placing, search, tasks
+from dask_seqclust.sessions.cluster.mixture.choice import SCORED_SESSIONS, TriedK
 from dask_seqclust.sessions.cluster.mixture.clues import Clues
 from dask_seqclust.sessions.cluster.mixture.counts import Sums, likeliest, log_chances, tally
 from dask_seqclust.sessions.cluster.mixture.model import Mixture
@@ -140,15 +141,17 @@ def _search(
     distinct = len(np.unique(rows))
     most = max(1, min(LARGEST_K, distinct)) if auto else int(request.k)
     ks = range(min(2, most) if auto else most, most + 1)
-    labels, k, tried = np.zeros(len(rows), np.int64), ks[0], list[search.TriedK]()
+    labels, k, tried = np.zeros(len(rows), np.int64), ks[0], list[TriedK]()
     if distinct > 1 and most > 1:
         seeds = clues.evidence(clues.recode(started.pages, started.distinct))
         counts = tally(seeds, first.labelling.labels, len(first.medoid_rows))
         start = likeliest(evidence, evidence @ log_chances(counts))
         runs = search.plan_runs(evidence, ks[0], rng)
-        labels, k, tried = tasks.search_sample(evidence, runs, start, ks, request.seed)
+        labels, k, tried = tasks.search_sample(
+            evidence, len(clues.pages), runs, start, ks, request.seed
+        )
     scores = tuple(KScore(one.k, None, None, one.score, one.gain, one.agreement) for one in tried)
-    sampled = distinct < np.count_nonzero(weights) and len(rows) > search.SCORED_SESSIONS
+    sampled = distinct < np.count_nonzero(weights) and len(rows) > SCORED_SESSIONS
     mixture = Mixture.of(clues, Sums.of(evidence, labels, k, search.stands_for(rows, weights)))
     return mixture, KChoice(k, "", scores, distinct, bool(sampled)) if auto else None
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dask_seqclust.sessions.cluster.mixture import search
+from dask_seqclust.sessions.cluster.mixture.choice import settle
 from dask_seqclust.sessions.cluster.mixture.clues import Clues
 from dask_seqclust.sessions.cluster.mixture.counts import Sums, held_out_gain
 from dask_seqclust.sessions.cluster.mixture.model import Mixture
@@ -103,6 +104,6 @@ def _refit(
         return np.full(len(sessions), -1), 0.0
     runs = search.plan_runs(evidence, k, rng, _ROUNDS)
     groupings = [search.find_groups(evidence, run) for run in runs]
-    labels, *_ = search.settle(evidence, groupings, range(k, k + 1), runs[0].seed)
+    labels = settle(evidence, len(clues.pages), groupings, range(k, k + 1), runs[0].seed).labels
     mixture = Mixture.of(clues, Sums.of(evidence, labels, k, search.stands_for(rows, weights)))
     return mixture.place(clues.evidence(recoded)).components, held_out_gain(evidence, labels)

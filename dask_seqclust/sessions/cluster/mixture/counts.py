@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 from dask_seqclust.sessions.cluster.mixture.clues import Evidence
 from dask_seqclust.sessions.ragged import Floats, Indices
 
-_PRIOR = 0.25  # what every group is lent of the average clue
+_PRIOR = 0.22  # what every group is lent of the average clue
 
 
 class Sums(NamedTuple):

@@ -15,10 +15,11 @@ from dask.delayed import Delayed
 
 from dask_seqclust.runtime import progress
 from dask_seqclust.runtime.tasks import TaskGroup, gather, keep
+from dask_seqclust.sessions.cluster.mixture.choice import Found, settle
 from dask_seqclust.sessions.cluster.mixture.clues import Clues, Evidence
 from dask_seqclust.sessions.cluster.mixture.counts import Sums, likeliest
 from dask_seqclust.sessions.cluster.mixture.model import Mixture
-from dask_seqclust.sessions.cluster.mixture.search import Found, Run, find_groups, settle
+from dask_seqclust.sessions.cluster.mixture.search import Run, find_groups
 from dask_seqclust.sessions.collection import Sessions
 from dask_seqclust.sessions.matrix.layout import even_cuts
 from dask_seqclust.sessions.ragged import Floats, Indices
@@ -58,14 +59,14 @@ class Parts:
 
 
 def search_sample(
-    evidence: Evidence, runs: Sequence[Run], start: Indices, ks: range, seed: int
+    evidence: Evidence, pages: int, runs: Sequence[Run], start: Indices, ks: range, seed: int
 ) -> Found:
     """As `settle`, after the runs. The first of them begins at `start`."""
     shared, grouping = TaskGroup("send-sample").share(evidence), TaskGroup("find-groups")
     tasks = [grouping.call(find_groups, shared, runs[0], start)]
     tasks += [grouping.call(find_groups, shared, run) for run in runs[1:]]
     groupings = keep(tasks, "Runs")
-    joining = TaskGroup("join-groups").call(settle, shared, groupings, ks, seed)
+    joining = TaskGroup("join-groups").call(settle, shared, pages, groupings, ks, seed)
     found: Found = gather([joining], "Choosing k" if len(ks) > 1 else "Joining groups")[0]
     return found
 
