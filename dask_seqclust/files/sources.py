@@ -181,10 +181,8 @@ def _open(location: str) -> IO[bytes]:
     if not is_url(location):
         return Path(location).open("rb")
     system, path = file_system(location)
-    if _is_web(location):
-        return io.BufferedReader(system.open(path, "rb", block_size=0))
-    stream: IO[bytes] = system.open(path, "rb", block_size=2**20)
-    return stream
+    # fsspec's own files cannot limit the length of a line.
+    return io.BufferedReader(system.open(path, "rb", block_size=0 if _is_web(location) else 2**20))
 
 
 def _hidden(relative: Path) -> bool:

@@ -67,3 +67,21 @@ def test_credentials_are_not_printable():
     with pytest.raises(InputError) as refusal:
         find_sources("nosuchscheme://me:s3cr@host/a.log?sig=s3cr")
     assert "s3cr" not in str(refusal.value)
+
+
+def test_a_file_in_an_object_store_reads_lines_of_limited_length():
+    class Bucket(fsspec.AbstractFileSystem):
+        """Opens fsspec's buffered files, as S3's and the other stores' file systems do."""
+
+        protocol = "bucket"
+
+        def info(self, path, **options):
+            return {"name": path, "size": len(TEXT), "type": "file"}
+
+        def cat_file(self, path, start=None, end=None, **options):
+            return TEXT[start:end]
+
+    fsspec.register_implementation("bucket", Bucket, clobber=True)
+    with find_sources("bucket://logs/a.log")[0].open() as stream:
+        stream.seek(7)
+        assert (stream.readline(3), stream.readline(99)) == (b"lin", b"e 1\n")
