@@ -2,6 +2,7 @@
 
 from dataclasses import asdict, dataclass
 from functools import cached_property
+from math import inf
 from typing import Any
 
 import polars as pl
@@ -23,6 +24,7 @@ COLUMNS = pl.Schema(
     }
 )
 MEASURES = COLUMNS.names()[2:]
+_RANGES = {name: (-(name == "ari"), 1 if name in QUALITY else inf) for name in MEASURES}
 _QUALITY_HEADINGS = ["ARI", "95% interval", "Precision", "Recall", "F", "Coverage"]
 HEADINGS = ["Method", *_QUALITY_HEADINGS, "Clusters", "ms", "Nodes", "Branches"]
 
@@ -36,7 +38,8 @@ class Estimate:
     high: float | None
 
     @classmethod
-    def of(cls, values: pl.Series) -> "Estimate | None":
+    def of(cls, values: pl.Series, least: float, most: float) -> "Estimate | None":
+        """The interval ends where the measure does."""
         from scipy.special import stdtrit
 
         known = values.drop_nulls().to_numpy()
@@ -44,7 +47,7 @@ class Estimate:
             return cls(float(known[0]), None, None) if len(known) else None
         mean = float(known.mean())
         reach = float(stdtrit(len(known) - 1, 0.975) * known.std(ddof=1) / len(known) ** 0.5)
-        return cls(mean, mean - reach, mean + reach)
+        return cls(mean, max(mean - reach, least), min(mean + reach, most))
 
 
 @dataclass(frozen=True)
@@ -98,8 +101,8 @@ class Evaluation:
         return [
             MethodScores(
                 rows["method"][0],
-                {measure: Estimate.of(rows[measure]) for measure in MEASURES},
-                Estimate.of(rows["ari"] - tables[0]["ari"]) if place else None,
+                {measure: Estimate.of(rows[measure], *_RANGES[measure]) for measure in MEASURES},
+                Estimate.of(rows["ari"] - tables[0]["ari"], -2, 2) if place else None,
             )
             for place, rows in enumerate(tables)
         ]

@@ -2,6 +2,7 @@
 
 import tempfile
 from functools import cache, partial
+from itertools import chain
 from pathlib import Path
 
 import result_data
@@ -12,11 +13,7 @@ import dask_seqclust as sc
 from dask_seqclust.report.session_files import write_results
 from dask_seqclust.report.snippets.clusters import write_clusters
 from dask_seqclust.report.snippets.scores import write_evaluation
-from dask_seqclust.sessions.align.measures import Measure
-from dask_seqclust.sessions.quality.choose_k import choose_k
-from dask_seqclust.sessions.quality.figures import measure_quality
 from dask_seqclust.snippets.batch.run import run_batch
-from dask_seqclust.snippets.cluster import METHODS
 from dask_seqclust.snippets.evaluation import compare
 from dask_seqclust.snippets.read import read_queries
 from dask_seqclust.snippets.results import Settings
@@ -34,7 +31,7 @@ def measures(folder: Path) -> None:
         return Job(lambda: sc.pairwise_distances(lists, metric).compute(), words)
 
     measure = growth_table("The matrix of each measure, by pairs", (5_000_000, 50_000_000))
-    for metric in ("sabdm", "nw", "sam", "lcs", "levenshtein", "om", "om-spells"):
+    for metric in ("sabdm", "levenshtein", "om", "om-spells"):
         measure(metric, partial(matrix, metric))
 
 
@@ -48,23 +45,21 @@ def session_jobs(folder: Path) -> None:
         sessions = sc.read_sessions(file, keep_columns=["device"])
         result = sc.cluster_sessions(sessions, K, goal=GOAL, by="device")
         write_results(result, saved)
-        fit = sc.SessionKMedoids(K).fit(sessions)
-        given, medoids = (sessions.distinct, sessions.weights), sessions.rows[fit.medoid_indices_]
-        labels = fit.labels_[sessions.firsts]
         out, cluster = ("-o", folder / "out"), ("sessions", "cluster", file)
+
+        def clustering(**options: object) -> Job:
+            flags = [("-k" if name == "k" else f"--{name}", v) for name, v in options.items()]
+            call = partial(sc.cluster_sessions, sessions, **options)
+            return Job(call, (*cluster, *chain(*flags), *out))
+
         return {
-            "Clustering, k given": Job(
-                partial(sc.cluster_sessions, sessions, K), (*cluster, "-k", K, *out)
-            ),
-            "Clustering, k chosen": Job(partial(sc.cluster_sessions, sessions), (*cluster, *out)),
-            "With goal, make-up and CSV": Job(
-                partial(sc.cluster_sessions, sessions, K, goal=GOAL, by="device"),
-                (*cluster, "-k", K, "--goal", GOAL, "--by", "device", "--csv", *out),
-            ),
-            "Choosing k alone": Job(partial(choose_k, *given, Measure(), 0)),
-            "Quality alone": Job(partial(measure_quality, *given, labels, medoids, Measure(), 0)),
+            "`mixture`, k chosen": clustering(),
+            "`mixture`, k given": clustering(k=K),
+            "and a goal and a make-up": clustering(k=K, goal=GOAL, by="device"),
+            "`medoids`, k given": clustering(k=K, method="medoids"),
+            "`ward`, k given": clustering(k=K, method="ward"),
             "Report and files alone": Job(partial(write_results, result, folder / "out")),
-            "Assigning": Job(
+            "Assigning, with changes": Job(
                 partial(result.model.assign, sessions), ("sessions", "assign", saved, file, *out)
             ),
             "Predicting": Job(
@@ -91,7 +86,7 @@ def snippet_jobs(folder: Path, data_set: Path) -> None:
                     partial(sc.cluster_queries, file, method),
                     ("snippets", "cluster", file, "--method", method, *out),
                 )
-                for method in METHODS
+                for method in ("ssnc-link", "ssnc", "stc")
             },
             "Evaluating": Job(partial(sc.evaluate, file), ("snippets", "evaluate", file, *out)),
             "Report of clusters alone": Job(partial(write_clusters, batch, folder)),

@@ -69,6 +69,11 @@ def test_means_intervals_and_baselines(sample, tmp_path):
     assert (apart["ari"], apart["clusters"]) == (0, pytest.approx(50 / 3))
 
 
+def test_an_interval_stays_within_its_measures_range(sample):
+    intervals = compare(read_queries(sample), ["stc"]).summary()["methods"]["stc"]["intervals"]
+    assert intervals["ari"][0] < intervals["ari"][1] == 1
+
+
 def test_a_query_without_labels_stays_out_of_the_means(sample):
     frame = pd.read_csv(sample, sep="\t")
     frame.loc[frame["query"] != "java", "gold"] = None
