@@ -19,8 +19,9 @@ _PRICE_OF_DETAIL = 0.45
 _LEAST_PRICE = 0.001  # of a cluster, as a share of the score; or one session's share
 # Clusters that are hard to act on must be clear-cut, so they raise the power of the agreement:
 # each beyond what a reader takes in, and the share of sessions in those that a few pages miss.
-_LEAST_DOUBT, _DOUBT_A_CLUSTER, _DOUBT_IF_UNNAMED = 0.5, 0.1, 3
-_EASILY_READ, _NAMING_PAGES, _NAMED_SHARE = 8, 4, 0.55
+_LEAST_DOUBT, _DOUBT_A_CLUSTER, _DOUBT_IF_UNNAMED = 0.5, 0.1, 5
+_EASILY_READ, _NAMING_PAGES = 8, 4
+_NAMED_SHARES = 0.4, 0.6  # a name must fit half a cluster; a sharp line would make k jump
 _PATIENCE = 8
 
 
@@ -43,13 +44,11 @@ def settle(
     """The best of `ks`, from the groups of the planned runs. The first clues are the `pages`."""
     consensus, rng = Consensus.of(evidence, groupings, ks[-1]), np.random.default_rng(seed)
     rows = np.arange(0, evidence.shape[0], 1 + evidence.shape[0] // SCORED_SESSIONS)
-    scored, voted = evidence[rows], consensus._replace(votes=consensus.votes[rows])
     finest = [groups[rows] for groups in groupings[len(GROUPS) - 1 :: len(GROUPS)]]
-    best, tried = TriedK(ks[0], 0, 0, 0), list[TriedK]()
+    scored, best, tried = evidence[rows], TriedK(ks[0], 0, 0, 0), list[TriedK]()
     for k in ks if len(ks) > 1 else ():
-        tried.append(
-            _judged(scored, pages, finest, anneal(scored, voted.cut(k), k, POLISH[:2], rng), k)
-        )
+        labels = anneal(scored, consensus.cut(k, rows), k, POLISH[:2], rng)
+        tried.append(_judged(scored, pages, finest, labels, k))
         best = max(best, tried[-1], key=lambda one: one.score)
         if k >= best.k + _PATIENCE:
             break
@@ -75,4 +74,5 @@ def _unnamed_share(held: Evidence, labels: Indices, k: int) -> float:
     naming = np.zeros_like(excess)
     np.put_along_axis(naming, np.argsort(-excess, 0, stable=True)[:_NAMING_PAGES], 1, axis=0)
     fits = (held @ naming)[np.arange(len(labels)), labels] > 0
-    return float(sizes[np.bincount(labels, fits, k) < _NAMED_SHARE * sizes].sum() / len(labels))
+    shares = np.bincount(labels, fits, k) / np.maximum(sizes, 1)
+    return float(np.average(np.interp(shares, _NAMED_SHARES, (1, 0)), weights=sizes))

@@ -4,7 +4,7 @@ The likeliest k groups often halve a large kind of visit and merge two small one
 more groups cut a kind in different places each time, but seldom cross from one kind to another.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -37,15 +37,23 @@ class Consensus(NamedTuple):
         values, vectors = np.linalg.eigh(links / np.outer(roots, roots))
         return cls(votes, (vectors * np.maximum(values, 1e-3))[:, : -most - 1 : -1])
 
-    def cut(self, k: int) -> Indices:
+    def cut(self, k: int, rows: Indices | slice = slice(None)) -> Indices:
         """For each session, the one of up to `k` clusters that most of its groups are in."""
         axes = self.axes[:, :k]
-        centres = axes[_pivots(axes)]
         weighted = _unit(axes) * self.votes.sum(axis=0)[:, None]
-        for _ in range(_ROUNDS):
-            joined = np.eye(k)[(axes @ _unit(centres).T).argmax(axis=1)]
-            centres = joined.T @ weighted
-        labels: Indices = (self.votes @ joined).argmax(axis=1)
+
+        def joined_by(directions: Callable[[Floats], Floats], centres: Floats) -> Floats:
+            for _ in range(_ROUNDS):
+                joined = np.eye(k)[(axes @ directions(centres).T).argmax(axis=1)]
+                centres = joined.T @ weighted
+            return joined
+
+        # Plain k-means can leave two centres in one cluster; at right angles they must part.
+        pivots = axes[_pivots(axes)]
+        starts = pivots, joined_by(_at_right_angles, pivots).T @ weighted
+        ends = (joined_by(_unit, centres) for centres in starts)
+        joined = max(ends, key=lambda end: np.linalg.norm(end.T @ weighted, axis=1).sum().round(6))
+        labels: Indices = (self.votes[rows] @ joined).argmax(axis=1)
         return labels
 
 
@@ -78,6 +86,12 @@ def _pivots(axes: Floats) -> list[int]:
         direction = _unit(rest[pivots[-1:]])
         rest -= rest @ direction.T * direction
     return pivots
+
+
+def _at_right_angles(centres: Floats) -> Floats:
+    left, _, right = np.linalg.svd(_unit(centres), full_matrices=False)
+    nearest: Floats = left @ right
+    return nearest
 
 
 def _unit(rows: Floats) -> Floats:
