@@ -44,7 +44,7 @@ class Consensus(NamedTuple):
 
         def joined_by(directions: Callable[[Floats], Floats], centres: Floats) -> Floats:
             for _ in range(_ROUNDS):
-                joined = np.eye(k)[(axes @ directions(centres).T).argmax(axis=1)]
+                joined: Floats = np.eye(k)[(axes @ directions(centres).T).argmax(axis=1)]
                 centres = joined.T @ weighted
             return joined
 
