@@ -45,8 +45,13 @@ def find_header(rows: Sequence[Sequence[str | None]], known: Known) -> tuple[tup
     # A name that other rows hold as well is a value. A header may be repeated whole, though.
     seen = Counter(cell for cells in set(map(frozenset, filled)) for cell in cells)
     named = {cell for cell, times in seen.items() if times == 1 and known(cell)}
+
+    def full(row: Sequence[str | None], cells: list[str]) -> bool:
+        beside_row_names = len(row) == usual == 2 and bool(row[1])  # which have no heading
+        return len(row) >= usual and (2 * len(cells) > usual or beside_row_names)
+
     fits = [
-        (len(named.intersection(cells)), len(row) >= usual and 2 * len(cells) > usual, bool(cells))
+        (len(named.intersection(cells)), full(row, cells), bool(cells))
         for row, cells in zip(rows, filled, strict=True)
     ]
     if not fits:

@@ -12,7 +12,7 @@ from dask_seqclust.files.chunks import Chunk
 from dask_seqclust.files.tables import DAMAGED, LINE
 from dask_seqclust.sessions.read.account import NO_REQUEST, Ledger
 from dask_seqclust.sessions.read.distinct import per_distinct
-from dask_seqclust.sessions.read.fields import identity, ordering, origins
+from dask_seqclust.sessions.read.fields import identity, origins, time_pieces
 from dask_seqclust.sessions.read.fields.bots import are_bots
 from dask_seqclust.sessions.read.fields.roles import PAGE_VIEW
 from dask_seqclust.sessions.read.fields.times import outside_period, parse_times
@@ -67,6 +67,7 @@ def read_events(
         *(pl.lit(None, pl.String).alias(role) for role in _OPTIONAL if role not in rows),
         at=pl.col(LINE).cast(pl.Int64) + ((number << POSITION_BITS) + chunk.offset),
     )
+    rows = identity.with_plain_spaces(rows)
     logins = identity.logins(rows)
     if layout.skipped:
         rows = ledger.drop(rows, "no visitor's doing", pl.col(SKIPPED))
@@ -114,6 +115,10 @@ def _chosen_events(
     event, page, view = pl.col("event"), pl.col("page"), pl.col("view")
     names = [role for role in ("event", "kind") if role in layout.roles]
     rows = rows.with_columns(view=_is_view(layout).fill_null(True), event=pl.coalesce(names))
+    if "screen" in layout.roles:
+        rows = rows.with_columns(
+            page=pl.coalesce(pl.when(pl.col("kind") == "screen").then("screen"), page)
+        )
     counts = view if views_only and not options.events else pl.lit(True)
     if options.events and "all" not in options.events:
         with_views = "kind" in names and pl.Series(options.events).str.contains(PAGE_VIEW).any()
@@ -209,9 +214,9 @@ def _timed(
         timezone=layout.timezone or options.timezone,
         serial_days=layout.serial_days,
     )
-    text = rows.select(ordering.time_text(layout.roles)).to_series()
+    text = rows.select(time_pieces.time_text(layout.roles)).to_series()
     rows = rows.with_columns(per_distinct(text, parse))
-    rows = rows.with_columns(pl.col("time") + ordering.time_offset(layout.roles))
+    rows = rows.with_columns(pl.col("time") + time_pieces.time_offset(layout.roles))
     orders = Counter(dict(rows["order"].drop_nulls().value_counts().rows()))
     rows = ledger.reject(rows, "its time is missing or not understood", pl.col("time").is_null())
     return ledger.drop(rows, "outside the period", outside_period(pl.col("time"), options)), orders

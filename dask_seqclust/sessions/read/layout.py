@@ -13,6 +13,7 @@ from dask_seqclust.sessions.read.account import NO_REQUEST, Ledger
 from dask_seqclust.sessions.read.batches import SessionBatch, join_batches
 from dask_seqclust.sessions.read.fields.identity import somebody
 from dask_seqclust.sessions.read.fields.ordering import step_key
+from dask_seqclust.sessions.read.fields.time_pieces import TIME_ROLES
 from dask_seqclust.sessions.read.fields.times import code
 from dask_seqclust.sessions.read.fields.vendors import Vendor
 from dask_seqclust.sessions.read.options import Options
@@ -67,7 +68,7 @@ class Layout:
 
     @property
     def timed(self) -> bool:
-        return bool(self.roles.keys() & {"time", "year", "start"})
+        return bool(self.roles.keys() & {*TIME_ROLES, "start"})
 
     @property
     def columns(self) -> list[str]:

@@ -10,6 +10,7 @@ import polars as pl
 from dask_seqclust.sessions.read.batches import SessionBatch
 from dask_seqclust.sessions.read.events import OTHER_EVENT, POSITION_BITS, Events, pack, unpack
 from dask_seqclust.sessions.read.fields import identity
+from dask_seqclust.sessions.read.fields.time_pieces import is_undated, over_midnight
 from dask_seqclust.sessions.read.layout import KEPT
 
 PART_EVENTS = 200_000  # under 100 MB while they are sorted
@@ -40,7 +41,7 @@ def make_sessions(
     """The sessions of one part, and how many of its events were duplicates of either kind."""
     if not any(dealt):
         return None
-    events = pl.concat(map(unpack, chain.from_iterable(dealt)), how="diagonal")
+    events = over_midnight(pl.concat(map(unpack, chain.from_iterable(dealt)), how="diagonal"))
     pause, others = gap * 60e6, None
     events = events.with_columns(owner=_owner(events, pause, by_address))
     if OTHER_EVENT in events:
@@ -62,6 +63,7 @@ def make_sessions(
         duration=(_TIME.last() - _TIME.first()) / 1e6,
         length=pl.len(),
     )
+    table = table.with_columns(pl.when(~is_undated(pl.col("start"))).then("start"))
     if others is not None:
         among = _among_pages(others, events, pause)
         table = table.join(among, on="number", how="left", maintain_order="left")

@@ -5,7 +5,8 @@ _NAMES = {
     "page": """page page_location page_url page_urlpath page_path current_url request_uri
         client_request_uri request_url url_original url uri_stem cs_uri_stem cs_uri request_path
         client_request_path uri url_path path pathname full_url page_path_and_screen_class
-        page_name pagename screen_name page_id page_title webpage location href""",
+        page_name pagename screen_name page_id page_title webpage context_page_url context_page_path
+        location href""",
     "request": "request request_line",
     "event": "event_name event_type event",
     "activity": """action activity activity_name event_action item item_id concept_name aid
@@ -42,7 +43,7 @@ _NAMES = {
     "fragment": "page_urlfragment url_fragment",
     "method": "method request_method http_method cs_method client_request_method verb",
     "status": """downstream_status edge_response_status sc_status elb_status_code status status_code
-        http_status response_status response_code response""",
+        http_status http_status_code response_status response_code response""",
 }
 NAMES = {role: names.split() for role, names in _NAMES.items()}
 DEVICE_IDS = (
@@ -62,10 +63,8 @@ _STUDY_NAMES = {
         patient patient_id participant participant_id customer_id ident""",
     "state": "state states status etat zustand value",
     "period": "period time t wave year age month week quarter day date step position variable",
-    "begin": """begin start from spell_start spell_begin start_time start_date start_month
-        start_year start_age age_start begin_date tstart""",
-    "end": """end stop to until spell_end end_time end_date end_month end_year end_age age_end
-        tstop""",
+    "begin": "begin start from beg onset",
+    "end": "end stop to until terminus",
     "length": "duration length dur spell_length",
 }
 STUDY_NAMES = {role: names.split() for role, names in _STUDY_NAMES.items()}

@@ -10,6 +10,7 @@ from dask_seqclust.files.columns import matching
 from dask_seqclust.files.delimited import Known
 from dask_seqclust.files.tables import DAMAGED
 from dask_seqclust.sessions.read.fields.column_names import ID_NAMES, SESSION_CELLS
+from dask_seqclust.sessions.read.fields.columns import ROW_NUMBERS
 from dask_seqclust.sessions.read.fields.periods import series_of
 
 TIMED = (
@@ -51,7 +52,8 @@ def is_spaced_header(lines: pl.Series, known: Known) -> bool:
 def _are_columns(cells: pl.DataFrame, values: pl.Series, expected: bool) -> bool:
     """In a table a place has a meaning: it holds numbers, or an id, or values of its own."""
     numbers = any(column.str.contains(r"^[0-9.]+$").fill_null(False).all() for column in cells)
-    if (numbers and len(cells) > 1) or matching(ID_NAMES["session"], cells.columns):
+    ids = matching([*ID_NAMES["session"], *ROW_NUMBERS], cells.columns)
+    if (numbers and len(cells) > 1) or ids:
         return True
     if len(values) < cells.height * cells.width:
         return False

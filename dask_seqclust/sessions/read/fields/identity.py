@@ -30,6 +30,13 @@ def somebody(ids: pl.Expr, zero: bool = False) -> pl.Expr:
     )
 
 
+def with_plain_spaces(rows: pl.DataFrame) -> pl.DataFrame:
+    """Text that was pasted from a page may have no-break spaces in some of its rows."""
+    names = ("visitor", "user", "session", "agent")
+    odd = [name for name in names if rows[name].str.contains("\xa0", literal=True).any()]
+    return rows.with_columns(pl.col(odd).str.replace_all("\xa0", " ", literal=True))
+
+
 def zero_is_nobody(ids: pl.Series) -> bool:
     """0 is an id where they count from it. Otherwise it stands for everyone who has none."""
     ids = ids.drop_nulls().str.strip_chars_start("0")

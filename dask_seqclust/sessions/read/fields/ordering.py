@@ -1,20 +1,18 @@
-"""Finds the columns that put events in order, and puts a time together from its pieces."""
+"""Finds the columns that put events in order."""
 
 import re
-from collections.abc import Collection
 
 import polars as pl
 
 from dask_seqclust.errors import InputError
-from dask_seqclust.files.columns import matching, plain
+from dask_seqclust.files.columns import plain
 from dask_seqclust.sessions.read.fields.columns import Roles, spare_columns
-from dask_seqclust.sessions.read.fields.times import (
-    CLOCK,
-    are_serial_days,
-    code,
-    number,
-    parse_times,
+from dask_seqclust.sessions.read.fields.time_pieces import (
+    MICROSECONDS,
+    clock_in_pieces,
+    date_in_pieces,
 )
+from dask_seqclust.sessions.read.fields.times import CLOCK, are_serial_days, number, parse_times
 from dask_seqclust.sessions.read.options import Options
 
 _DAY = r"(?:[0-9]{1,4}|\pL{3,9})[-/. ]+(?:[0-9]{1,2}|\pL{3,9})[-/., ]+[0-9]{1,4}"
@@ -22,17 +20,16 @@ MOMENT = (
     rf"^\[?(?:\pL+,? )?{_DAY}[ T:,]+[0-9]{{1,2}}:[0-9]{{2}}|^1[0-9]{{9}}([0-9]{{3}})*(\.[0-9]+)?$"
 )
 DAY = rf"^(?:{_DAY}|(?:19|20)[0-9]{{6}})(?:[ T]00:00(?::00(?:\.0+)?)?)?$"
-_MICROSECONDS = {
-    "days": 86_400e6, "hours": 3600e6, "minutes": 60e6, "seconds": 1e6, "milliseconds": 1e3,
-}  # fmt: skip
-_OFFSET = r"time|offset|sec|ms$|milli|elapsed"
+_OFFSET = r"time|offset|sec|ms$|milli|elapsed|clock"
 _COUNTER = r"(nr|no|num|number|order|index|idx|pos|position|rank|seq)$|^[in]$"
 _NO_OFFSET = r"spent|onpage|dwell|duration|taken|load|zone|utc|tz|engage|response|items|section"
-# When a row was handled, which says little of when it happened.
+# When a row was handled, or its event was over, which says little of when it came.
 _BOOKKEEPING = (
     r"receiv|ingest|load|insert|updat|modif|export|process|sync|sent|collect|etl|batch|creat|server"
+    r"|^(end|exit|leave|stop|finish)"
+    r"|original"  # Segment's, before it corrects the device's clock
 )
-_NEAR = 7 * _MICROSECONDS["days"]
+_NEAR = 7 * MICROSECONDS["days"]
 
 
 def settle_time(roles: Roles, sample: pl.DataFrame, options: Options, name: str) -> None:
@@ -45,12 +42,19 @@ def settle_time(roles: Roles, sample: pl.DataFrame, options: Options, name: str)
     moments.sort(key=lambda column: bool(re.search(_BOOKKEEPING, plain(column))))
     days = [*date, *(c for c in spare if _holds(sample[c], DAY))]
     if time and _holds(sample[time], CLOCK):
-        roles |= {"date": (days[0],)} if days else _date_in_pieces(sample)
-        return
+        roles |= {"date": (days[0],)} if days else date_in_pieces(sample.columns)
+        if roles.keys() & {"date", "year"}:
+            return
+        del roles["time"]
+        if options.time_column or not moments:
+            roles["clock"] = (time,)
+            _check_one_day(roles, sample, name)
+            return
+        time = ""
     if not options.time_column and (
         not time or _is_small(sample[time]) or _holds(sample[time], DAY)
     ):
-        pieces = _date_in_pieces(sample)
+        pieces = date_in_pieces(sample.columns)
         if time and _holds(sample[time], DAY):
             days.insert(0, time)
         elif time and are_serial_days(sample[time]):
@@ -64,33 +68,13 @@ def settle_time(roles: Roles, sample: pl.DataFrame, options: Options, name: str)
     if time in sample and not options.time_column and not roles.keys() & {"status", "request"}:
         for rival in (column for column in moments if column != time):
             roles["time"] = (_truer(roles["time"][0], rival, roles, sample, name),)
-    if "time" not in roles and "year" not in roles:
-        _order_without_time(roles, sample, name)
-    elif "year" in roles or _is_coarse(roles, sample):
-        roles |= _within_day(roles, sample)
-
-
-def time_text(roles: Collection[str]) -> pl.Expr:
-    """The time as one text, where its date and its clock stand apart."""
-    in_pieces = pl.format("{}-{}-{}", *map(code, map(pl.col, ("year", "month", "day"))))
-    day = in_pieces if "year" in roles else pl.col("date")
-    if "time" not in roles or not {"date", "year"} & {*roles}:
-        return pl.col("time") if "time" in roles else day
-    digits = pl.col("time").str.zfill(6).str.replace(r"^(\d\d)(\d\d)(\d\d)$", "$1:$2:$3")
-    clock = pl.coalesce(pl.col("time").str.extract(CLOCK), digits.str.extract(CLOCK))
-    day = day.str.replace(r"[ T]00:00(:00(\.0+)?)?$", "")
-    return pl.when(clock.is_null()).then("time").otherwise(pl.format("{} {}", day, clock))
-
-
-def time_offset(roles: Collection[str]) -> pl.Expr:
-    """The microseconds that columns of hours, seconds and the like add to `time_text`."""
-    offset = pl.lit(0.0)
-    for role in _MICROSECONDS.keys() & {*roles}:
-        text = pl.col(role)
-        if role == "milliseconds":  # these are whole, so 5.611 is thousands
-            text = text.str.replace(r"^([0-9]{1,3})\.([0-9]{3})$", "$1$2")
-        offset += number(text) * _MICROSECONDS[role]
-    return offset.round().cast(pl.Int64, strict=False)
+    if "time" not in roles or _is_coarse(roles, sample):
+        finer = _within_day(roles, sample) if roles.keys() & {"time", "year"} else _undated(sample)
+        roles |= finer
+        if "clock" in finer:
+            _check_one_day(roles, sample, name)
+        elif not finer:
+            _order_without_time(roles, sample, name)
 
 
 def step_key(columns: list[pl.Expr]) -> pl.Expr:
@@ -115,11 +99,6 @@ def _is_small(column: pl.Series) -> bool:
     )
 
 
-def _date_in_pieces(sample: pl.DataFrame) -> Roles:
-    found = {role: matching([role], sample.columns)[:1] for role in ("year", "month", "day")}
-    return {role: (names[0],) for role, names in found.items()} if all(found.values()) else {}
-
-
 def _owner(roles: Roles, sample: pl.DataFrame) -> list[str]:
     names = [*roles.get("session", ()), *roles.get("visitor", roles.get("client", ()))]
     return [name for name in dict.fromkeys(names) if name in sample]
@@ -140,14 +119,10 @@ def _within_day(roles: Roles, sample: pl.DataFrame) -> Roles:
     spare = spare_columns(sample.columns, roles)
     day = {"date": roles["time"]} if "time" in roles else {}
     whole_day = not day or _holds(sample[roles["time"][0]], DAY)
-    clocks = [c for c in spare if _holds(sample[c], CLOCK) and not re.search(_NO_OFFSET, plain(c))]
-    if clocks and whole_day:
+    if whole_day and (clocks := _clocks(spare, sample)):
         return {**day, "time": (clocks[0],)}
-    units = {
-        unit: matching([unit[:-1], unit[:3]], spare) for unit in ("hours", "minutes", "seconds")
-    }
-    if units["hours"] and whole_day:
-        return {unit: (names[0],) for unit, names in units.items() if names}
+    if whole_day and (pieces := clock_in_pieces(spare)):
+        return pieces
     for column in _offsets(spare, sample):
         numbers, called = _numbers(sample[column]), plain(column)
         if re.search("ms$|milli|frame", called):
@@ -157,6 +132,33 @@ def _within_day(roles: Roles, sample: pl.DataFrame) -> Roles:
         unit = "minutes" if "min" in called else "days" if (numbers < 1).all() else "seconds"
         return {"milliseconds" if (numbers > 86_400).any() else unit: (column,)}
     return {}
+
+
+def _undated(sample: pl.DataFrame) -> Roles:
+    """The time of day, in a table without dates."""
+    if clocks := [c for c in _clocks(sample.columns, sample) if re.search(_OFFSET, plain(c))]:
+        return {"clock": (clocks[0],)}
+    pieces = clock_in_pieces(sample.columns)
+    return pieces if len(pieces) > 1 and pieces["hours"] != ("hours",) else {}
+
+
+def _check_one_day(roles: Roles, sample: pl.DataFrame, name: str) -> None:
+    """A clock that mostly runs forwards and then starts over has seen several days."""
+    clock, owner = roles["clock"][0], _owner(roles, sample)
+    if "session" in roles or not owner:
+        return
+    times = parse_times("2000-01-01 " + sample[clock].str.extract(CLOCK))["time"]
+    rows = sample.with_columns(times.alias(clock))
+    pauses = rows.select(pl.col(clock).diff().over(owner)).to_series().drop_nulls()
+    if (pauses < -MICROSECONDS["hours"]).any() and (pauses < 0).sum() < 0.2 * len(pauses):
+        raise InputError(
+            f'{name}: the times in "{clock}" have no date, and seem to span several days; '
+            "add a column of dates, or name the sessions with --session-column"
+        )
+
+
+def _clocks(spare: list[str], sample: pl.DataFrame) -> list[str]:
+    return [c for c in spare if _holds(sample[c], CLOCK) and not re.search(_NO_OFFSET, plain(c))]
 
 
 def _offsets(spare: list[str], sample: pl.DataFrame) -> list[str]:
@@ -209,6 +211,9 @@ def _truer(time: str, rival: str, roles: Roles, sample: pl.DataFrame, name: str)
         other=parse_times(sample[rival])["time"],
     ).drop_nulls()
     of_the_page = rows.n_unique(["page", "other"]) == rows["page"].n_unique() < len(rows) / 2
+    owners = rows["owner"].n_unique()
+    if rows.n_unique(["owner", "one"]) == owners < rows.n_unique(["owner", "other"]):
+        return time if of_the_page else rival  # the first is a sign-up, or a session's start
     if of_the_page or not rows.select((one - other).abs().median() < _NEAR).item():
         return time
     by_one, by_other, by_both = (
@@ -221,4 +226,4 @@ def _truer(time: str, rival: str, roles: Roles, sample: pl.DataFrame, name: str)
             "choose one with --time-column"
         )
     tied = rows.n_unique(["owner", "one"]) < rows.n_unique(["owner", "other"])
-    return rival if tied and (not by_one.equals(by_both) or _is_coarse(roles, sample)) else time
+    return rival if tied and not by_one.equals(by_both) else time

@@ -43,6 +43,8 @@ def in_order(labels: Sequence[str]) -> tuple[str, ...]:
 
     A single column at the wrong end was moved there, unless it is named or a zero.
     """
+    if len(set(map(series_of, labels))) > 1:  # as "t-1", "t0", "t+1"
+        return tuple(labels)
     ordered = sorted(labels, key=place_of)
     start = ordered.index(labels[0])
     numbered = series_of(ordered[0]) != "@" and place_of(ordered[0])[0] > 0

@@ -17,6 +17,7 @@ from dask_seqclust.sessions.read.fields.columns import (
     spare_columns,
     with_given,
 )
+from dask_seqclust.sessions.read.fields.time_pieces import TIME_ROLES
 from dask_seqclust.sessions.read.fields.vendors import Vendor
 from dask_seqclust.sessions.read.options import Options
 
@@ -40,7 +41,7 @@ _VALUES = {
     "page: location": "/",
 }
 _OF_REQUESTS = ("method", "status", "request", "query", "step")
-_OWN_PROPERTY = r"(?i)(properties|props|params|traits)\."
+_OWN_PROPERTY = r"(?i)(properties|props|params|traits)\.(?!http)"
 
 
 def find_roles(
@@ -149,6 +150,7 @@ def _settle_page(roles: Roles, sample: pl.DataFrame, options: Options) -> None:
     activity = roles.pop("activity", None)
     if options.page_column:
         roles.pop("request", None)
+        roles.pop("screen", None)
     if not roles.keys() & {"page", "request"}:
         spare = spare_columns(sample.columns, roles)
         states = tuple(spare) if len(spare) == 1 and matching(STUDY_NAMES["state"], spare) else ()
@@ -162,7 +164,7 @@ def _require(roles: Roles, sample: pl.DataFrame, name: str) -> None:
     for needed, any_of in (
         ("page", {"page", "request"}),
         ("visitor", {"visitor", "user", "client", "forwarded", "session"}),
-        ("time", {"time", "year", "session"}),
+        ("time", {*TIME_ROLES, "session"}),
     ):
         if any_of & roles.keys():
             continue

@@ -97,7 +97,11 @@ VENDORS = (
     ),
     Vendor(
         "Amplitude export",
-        ("event_type event_time device_id session_id", "event_type event_time amplitude_id"),
+        (
+            "event_type event_time device_id session_id",
+            "event_type event_time amplitude_id",
+            "event_type device_id event_properties.[Amplitude]PagePath",
+        ),
         {
             "page": ".[Amplitude] Page Location, .[Amplitude] Page URL, .[Amplitude] Page Path, "
             ".[Amplitude] Screen Name",
@@ -119,7 +123,7 @@ VENDORS = (
             "page": ".$current_url, .$pathname, .$screen_name",
             "event": "event",
             "time": "timestamp",
-            "visitor": ".$device_id, .$anon_distinct_id",
+            "visitor": ".$device_id, .$anon_distinct_id, person_id",
             "user": "distinct_id",
             "session": ".$session_id",
             "event_id": "uuid",
@@ -150,6 +154,7 @@ VENDORS = (
         ("anonymousId type messageId", "anonymousId type userId", "messageId type userId"),
         {
             "page": ".url, .path, context.page.url, context.page.path, name, .name",
+            "screen": "name",
             "kind": "type",
             "event": "event",
             "time": "timestamp, originalTimestamp, receivedAt",
@@ -181,9 +186,9 @@ VENDORS = (
     ),
     Vendor(
         "Matomo export",
-        ("idVisit actionDetails.type", "idVisit type url"),
+        ("idVisit actionDetails.type", "idVisit type url", "idvisit idvisitor type name"),
         {
-            "page": ".url, .pageTitle",
+            "page": ".url, .pageTitle, name",
             "kind": ".type",
             "event": ".goalName, .eventAction",
             "time": ".timestamp, server_time",
@@ -196,7 +201,11 @@ VENDORS = (
     ),
     Vendor(
         "Umami export",
-        ("session_id url_path visit_id", "session_id url_path website_id"),
+        (
+            "session_id url_path visit_id",
+            "session_id url_path website_id",
+            "session_id url_path event_type event_name created_at",
+        ),
         {
             "page": "url_path",
             "host": "hostname",

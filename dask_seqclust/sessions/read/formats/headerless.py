@@ -31,11 +31,12 @@ _SNOWPLOW = {
     123: "domain_sessionid", 124: "derived_tstamp", 126: "event_name",
 }  # fmt: skip
 _YOOCHOOSE = r"^[0-9]+,[-0-9T:]{19}\.[0-9]{3}Z,[0-9]{9,10},[^,]*$"
+_STAMP = rf"{MOMENT}|^[89][0-9]{{8}}$"  # epochs had nine digits until 2001
 _FEWEST_ROWS = 6
 _LEVEL = r"\b(TRACE|DEBUG|INFO|NOTICE|WARN(ING)?|ERROR|FATAL)\b"
 # A column is named for the first of these that its values fit. Each name is given once.
 _TELLING = {
-    "timestamp": MOMENT,
+    "timestamp": _STAMP,
     "date": DAY,
     "time": CLOCK,
     "ip": rf"^{ADDRESS}$",
@@ -54,9 +55,11 @@ def recognise(opening: Opening) -> Layout | None:
     layout = opening.table.layout
     if not isinstance(layout.shape, Delimited):
         return None
-    separator = layout.shape.separator
+    separator, sniffed = layout.shape.separator, len(layout.shape.columns)
+    if sniffed == 1 and lines.str.contains("::.*::[0-9]{9,10}$").all():
+        separator, layout = "::", replace(layout, format="table with double colons")
     titles = (lines.str.count_matches(separator, literal=True) >= 2).arg_max() or 0
-    width = max(len(layout.shape.columns), lines[titles].count(separator) + 1)
+    width = max(sniffed, lines[titles].count(separator) + 1)
     shape = Delimited(separator, tuple(f"column {at + 1}" for at in range(width)), titles - 1)
     cells = TableTop(shape.rows(lines, None, first=True), layout).data
     if width < 2 or 10 * cells[DAMAGED].sum() > len(cells):
@@ -98,6 +101,7 @@ def _names(cells: pl.DataFrame, lines: pl.Series, options: Options, name: str) -
     names = {c: role for option, role in COLUMN_OPTIONS.items() if (c := _number(options, option))}
     for called, pattern in _TELLING.items():
         fitting = [c.name for c in cells if c.name not in names and _fits(c, pattern)]
+        fitting.sort(key=lambda column: not _fits(cells[column], "^/"))  # a referrer is no path
         if fitting and called not in names.values():
             names[fitting[0]] = called
     if _holds_sessions(cells):
@@ -106,6 +110,8 @@ def _names(cells: pl.DataFrame, lines: pl.Series, options: Options, name: str) -
     if cells.width < 3 or not _starts_with_an_event(cells, names):
         return _untimed_names(cells, name)
     rest = [column for column in cells if column.name not in names]
+    if len(rest) > 1 and _numbers_the_rows(rest[0]):
+        del rest[0]
     found = set(names.values())
     if found & {"request", "method"}:
         statuses = [column.name for column in rest if _fits(column, "^[1-5][0-9]{2}$")]
@@ -125,6 +131,11 @@ def _names(cells: pl.DataFrame, lines: pl.Series, options: Options, name: str) -
     return names
 
 
+def _numbers_the_rows(column: pl.Series) -> bool:
+    rises = column.cast(pl.Int64, strict=False).diff() == 1
+    return _FEWEST_ROWS <= rises.sum() == len(column) - 1
+
+
 def _holds_sessions(cells: pl.DataFrame) -> bool:
     """Whether each line is a word and then a whole session, the first line too."""
     if cells.width != 2 or not _fits(cells.to_series(), r"^[^\s/]+$"):
@@ -137,14 +148,21 @@ def _holds_sessions(cells: pl.DataFrame) -> bool:
 
 
 def _untimed_names(cells: pl.DataFrame, name: str) -> dict[str, str]:
-    """Lines of one length that start with a rising number and end in a word have an id first."""
-    ids, last = cells.to_series().cast(pl.Int64, strict=False), cells.to_series(-1)
+    """Lines of one length have an id first, if it rises before a word or stands before a path."""
+    ids, last = cells.to_series(), cells.to_series(-1)
+    numbers = ids.cast(pl.Int64, strict=False)
     words = last.str.contains(r"^[^0-9]\S*$").fill_null(False).all()
-    if len(cells) < _FEWEST_ROWS or ids.has_nulls() or not (words and ids.is_sorted()):
+    rising = words and not numbers.has_nulls() and numbers.is_sorted()
+    numbered = ids.str.contains("^[^/]*[0-9][^/]*$").fill_null(False).all()
+    before_paths = last.str.contains(PATH).fill_null(False).all() and numbered
+    called = numbered and _fits(ids, _TELLING["session"]) and not _fits(last, _TELLING["session"])
+    if len(cells) < _FEWEST_ROWS or not (rising or before_paths or called):
         return {}
     counted = cells.width == 3 and _fits(cells.to_series(1), "^[0-9]+$")
     if ids.is_duplicated().any() and (cells.width == 2 or counted):
         return dict(zip(cells.columns, ["session", *["step"] * counted, "page"], strict=True))
+    if not (rising or before_paths):
+        return {}
     raise UnknownFormatError(
         f"{name}: has no header, and its first column looks like ids; give it a header row, "
         "or pass --format=sequences if those are pages"
@@ -154,10 +172,10 @@ def _untimed_names(cells: pl.DataFrame, name: str) -> dict[str, str]:
 def _starts_with_an_event(cells: pl.DataFrame, names: dict[str, str]) -> bool:
     """It may also start with a header, with a program's message, or with a session of long ids."""
     times = [cells[column] for column, called in names.items() if called in ("timestamp", "time")]
-    if not times or not _fits(times[0].head(1), f"{MOMENT}|{CLOCK}|{DAY}"):
+    if not times or not _fits(times[0].head(1), f"{_STAMP}|{CLOCK}|{DAY}"):
         return False
     messages = not _fits(times[0], "^.{0,40}$") or any(_fits(column, _LEVEL) for column in cells)
-    return not messages and not all(_fits(column, MOMENT) for column in cells[:, :3])
+    return not messages and not all(_fits(column, _STAMP) for column in cells[:, :3])
 
 
 def _fits(column: pl.Series, pattern: str) -> bool:

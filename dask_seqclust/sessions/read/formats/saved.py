@@ -70,7 +70,8 @@ def _cells(sample: pl.DataFrame, ids: columns.Roles, given: str | None) -> list[
             return [(name, Sequences("json"))]
     pages = [given] if given else matching([*NAMES["page"], *NAMES["activity"]], sample.columns)
     sure = [] if pages or "event" in named else called
-    unnamed = [n for n in sample.columns if n not in named.values() or n == named.get("step")]
+    taken = {role: (name,) for role, name in named.items() if role != "step"}
+    unnamed = columns.spare_columns(sample.columns, taken)
     likely = (
         called
         if given
@@ -84,11 +85,19 @@ def _cells(sample: pl.DataFrame, ids: columns.Roles, given: str | None) -> list[
     ]
     owner = next(filter(None, owners), None)
     if owner and sample[owner].drop_nulls().is_duplicated().sum() > 0.2 * len(sample):
-        likely = []
+        likely = [name for name in likely if _goes_back(sample[name])]
     if found := next(filter(None, (as_sequences(sample[name], sure=True) for name in sure)), None):
         return [found]
     shown = (as_sequences(sample[name], sure=False) for name in dict.fromkeys(likely))
     return list(filter(None, shown))
+
+
+def _goes_back(column: pl.Series) -> bool:
+    """A journey between arrows often comes to a page again, which a trail of headings does not."""
+    if column.dtype != pl.String:
+        return False
+    pages = Sequences("arrows").pages(column.drop_nulls())
+    return 5 * int((pages.list.n_unique() < pages.list.len()).sum()) > len(pages)
 
 
 def as_sequences(column: pl.Series, sure: bool) -> _Cells | None:

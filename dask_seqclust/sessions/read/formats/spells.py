@@ -22,6 +22,31 @@ _BOUND = rf"^({_WHOLE}|[0-9]{{4}}-[0-9]{{2}}(-[0-9]{{2}}([ T]00:00:00(\.0+)?)?)?
 _PERIOD = rf"{_BOUND}|^(\pL+[-/_. ]?)?[0-9]{{1,4}}([-/_. ]?\pL*[0-9]{{1,4}})?$"
 _PERIOD += rf"|(?i)^({'|'.join(MONTHS)})\pL*$"
 _MOST_STATES = 50
+_UNITS = (
+    "spell",
+    "ep",
+    "t",
+    "time",
+    "date",
+    "period",
+    "wave",
+    "year",
+    "age",
+    "month",
+    "week",
+    "day",
+)
+_BEGINS, _ENDS = (
+    [*words, *(name for word in words for unit in _UNITS for name in (word + unit, unit + word))]
+    for words in (STUDY_NAMES["begin"], STUDY_NAMES["end"])
+)
+# These names also number the steps of a web session.
+_STEPS = ("time", "step", "position", "date", "order", "visit")
+_PERIODS = [
+    *STUDY_NAMES["period"],
+    *(unit + word for unit in _UNITS[3:] for word in ("number", "no", "index", "point")),
+    *("syear", "survey_year", "semester", "term", "season", "round", "sweep", "cycle", *_STEPS),
+]
 
 
 def recognise(opening: Opening) -> Layout | None:
@@ -42,10 +67,11 @@ def recognise(opening: Opening) -> Layout | None:
     if not roles or (person[0],) in roles.values():
         return None
     roles["session"] = (person[0],)
+    if roles.keys() == {"period", "session"} and not options.time_column:
+        roles["period"] = (_shared_period(sample, person[0], roles["period"][0]),)
     states = _state_columns(sample, roles, options)
     called_states = bool(states and matching(STUDY_NAMES["state"], states))
-    # These names also number the steps of a web session.
-    counted = matching(["time", "step", "seq", "position", "date"], roles.get("period", ()))
+    counted = matching(_STEPS, roles.get("period", ()))
     of_events = counted and of_visits and not called_states
     if not states or of_events or not _one_state_at_a_time(sample, roles):
         return None
@@ -74,17 +100,28 @@ def _timing(sample: pl.DataFrame, options: Options) -> columns.Roles:
         return ()
 
     given = [options.time_column] if options.time_column else None
-    begin = holding(given or STUDY_NAMES["begin"], _BOUND)
-    end, length = holding(STUDY_NAMES["end"], _BOUND), holding(STUDY_NAMES["length"], f"^{_WHOLE}$")
+    begin = holding(given or _BEGINS, _BOUND)
+    end, length = holding(_ENDS, _BOUND), holding(STUDY_NAMES["length"], f"^{_WHOLE}$")
     if begin and (end or length):
         return {"begin": begin, "end": end} if end else {"begin": begin, "length": length}
     clocked = columns.named_roles(sample.columns).get("time")
     if not given and clocked and not holding([clocked], _PERIOD):
         return {}
-    if period := holding(given or STUDY_NAMES["period"], _PERIOD):
+    if period := holding(given or _PERIODS, _PERIOD):
         month = holding(["month"], "^(0?[1-9]|1[0-2])$") if matching(["year"], period) else ()
         return {"period": period, "month": month} if month else {"period": period}
     return {"length": length} if length and matching(STUDY_NAMES["state"], sample.columns) else {}
+
+
+def _shared_period(sample: pl.DataFrame, person: str, period: str) -> str:
+    """A panel shares its years and a cohort its ages, so the one with fewer values is meant."""
+    clocks = [
+        name
+        for name in matching(["wave", "year", "age"], sample.columns)
+        if sample.n_unique([person, name]) == len(sample)
+        and sample[name].str.contains(_BOUND).fill_null(False).all()
+    ]
+    return min(period, *clocks, key=lambda n: sample[n].n_unique()) if period in clocks else period
 
 
 def _state_columns(sample: pl.DataFrame, roles: columns.Roles, options: Options) -> list[str]:
@@ -92,7 +129,7 @@ def _state_columns(sample: pl.DataFrame, roles: columns.Roles, options: Options)
     others = [name for name in sample.columns if (name,) not in roles.values()]
     if options.page_column:
         return matching([options.page_column], others)[:1]
-    clocks = matching([*STUDY_NAMES["period"], *STUDY_NAMES["length"], "index", "spell"], others)
+    clocks = matching([*_PERIODS, *STUDY_NAMES["length"], "index", "spell"], others)
     others = [name for name in others if name not in (*clocks, *columns.ROW_NUMBERS)]
     person = roles["session"][0]
     changing = others

@@ -11,12 +11,13 @@ import polars as pl
 
 from dask_seqclust.errors import InputError
 from dask_seqclust.files.chunks import Chunk
-from dask_seqclust.files.columns import plain
+from dask_seqclust.files.columns import matching, plain
 from dask_seqclust.files.tables import DAMAGED, Delimited
 from dask_seqclust.sessions.collection import MISSING_STATE
 from dask_seqclust.sessions.read.account import Ledger
 from dask_seqclust.sessions.read.batches import SessionBatch
 from dask_seqclust.sessions.read.fields import columns, periods
+from dask_seqclust.sessions.read.fields.column_names import ID_NAMES, STUDY_NAMES
 from dask_seqclust.sessions.read.formats.opening import Opening
 from dask_seqclust.sessions.read.layout import Layout
 from dask_seqclust.sessions.read.options import Options
@@ -70,7 +71,9 @@ def _runs(names: Sequence[str]) -> list[tuple[str, ...]]:
     series = defaultdict(list)
     for name in names:
         if not re.search(r"^column \d+$|^Unnamed: \d+$| \(\d+\)$|\d{9}", name):
-            series[periods.series_of(name)].append(name)
+            series[re.sub(r"^([^#@]*)[-+]#$", r"\1#", periods.series_of(name))].append(name)
+    if "#-#" in series:  # the last band of ages is open
+        series["#-#"] += series.pop("#+", [])
     runs = (run for shared, run in series.items() if len(run) > 1 and re.search("[#@]", shared))
     return sorted(map(periods.in_order, runs), key=len, reverse=True)
 
@@ -96,10 +99,23 @@ def _holds_events(rows: pl.DataFrame, names: Sequence[str], run: Sequence[str]) 
     owner = roles.get("session") or roles.get("visitor")
     if owner and "time" in roles and rows[owner].is_duplicated().any():
         return True
+    ids = matching([*ID_NAMES["session"], *STUDY_NAMES["person"]], names)
+    person = owner or roles.get("client") or next(iter(ids), None)
+    a_row_each = person and rows[person].is_unique().all()
+    if a_row_each and not roles.keys() & {"page", "request"} and _share_states(rows.select(run)):
+        return False
     if roles.keys() & {"page", "request", "event", "activity"}:
         return bool(roles.keys() & {"time", "date", "session"})
     short = 2 * len(run) < len(names) and not re.fullmatch(_STEP, periods.series_of(run[0]))
     return short and ("time" in roles or len(run) < 3)
+
+
+def _share_states(cells: pl.DataFrame) -> bool:
+    """Steps draw on one alphabet, while each custom column has values of its own."""
+    if any(column.dtype != pl.String for column in cells):
+        return False
+    apart = sum(column.drop_nulls().n_unique() for column in cells)
+    return 0 < 3 * pl.concat(cells).drop_nulls().n_unique() <= apart
 
 
 def _is_header(opening: Opening, run: Sequence[str], has_id: bool) -> bool:

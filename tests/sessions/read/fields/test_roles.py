@@ -31,6 +31,16 @@ READ = {
     "session,date,step,page": "{who},2026-03-03,{n},{page}",
     "session,start_time,offset_ms,page": "{who},2026-03-03 10:00:00,{n}000,{page}",
     "session,time,clicked,page": f"{{who}},2026-03-03 10:00:00,{TIME},{{page}}",
+    "session,date,click_no,page": "{who},2026-03-03,{n},{page}",
+    "session,date,hh,mm,ss,page": "{who},2026-03-03,10,{n},{back},{page}",
+    "session,date,hours,minutes,seconds,page": "{who},2026-03-03,10,{n},{back},{page}",
+    "user,at_year,at_month,at_day,at_hour,at_min,page": "{who},2026,3,3,10,{n},{page}",
+    "session,hour,minute,page": "{who},10,{n},{page}",
+    "user,time,page": "{who},10:0{n}:00,{page}",
+    "session,elapsed,page": "{who},00:0{n}:10,{page}",
+    "user,created_at,seen,page": f"{{who}},2020-01-01 09:00:00,{TIME},{{page}}",
+    "user,time,original_timestamp,page": f"{{who}},{TIME},2026-03-03 10:0{{back}}:00,{{page}}",
+    "user,start_time,end_time,page": f"{{who}},{TIME},2026-03-03 11:0{{back}}:00,{{page}}",
     "session,nr,page": "{who},{n},{page}",
     "user,time,received_at,page": f"{{who}},{TIME},2026-03-03 11:0{{back}}:00,{{page}}",
     "user,time,published,page": f"{{who}},{TIME},2020-0{{back}}-03 11:00:00,{{page}}",
@@ -88,6 +98,43 @@ def test_a_page_full_of_separators_is_a_session(read, name, mark):
     sessions = [["/", "/shop", "/cart"], ["/shop"], ["/", "/cart", "/", "/shop"]]
     rows = [f"s{at},{mark.join(pages)}" for at, pages in enumerate(sessions)]
     assert list(read([f"session_id,{name}", *rows])) == sessions
+
+
+def test_a_user_may_have_several_journeys(read):
+    rows = ["u,2026-03-03 10:00,a > b > a", "u,2026-03-04 10:00,b > c"]
+    assert list(read(["user_id,time,path", *rows])) == [["a", "b", "a"], ["b", "c"]]
+
+
+def test_a_session_without_dates_may_pass_midnight_and_has_no_start(read):
+    sessions = read(["session,time,page", "s,00:01:00,/b", "s,23:58:00,/a"])
+    assert list(sessions) == [["/a", "/b"]]
+    assert sessions.table["duration"].tolist() == [180]
+    assert "start" not in sessions.table or sessions.table["start"].isna().all()
+
+
+def test_visitors_times_without_dates_must_be_one_days(read):
+    rows = [f"u,{hour}:00:00,/{hour}" for _ in range(2) for hour in range(10, 16)]
+    with pytest.raises(InputError, match="several days"):
+        read(["user,time,page", *rows])
+
+
+def test_a_no_break_space_makes_no_other_visitor(read):
+    rows = ["a b,2026-03-03 10:00,/a", "a\xa0b,2026-03-03 10:01,/b"]
+    assert list(read(["user,time,page", *rows])) == [["/a", "/b"]]
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        "s{who}1,{n},{page}",
+        f"{{row}},{{who}},{TIME},{{page}}",
+        f"{{who}},{TIME},https://b.example/,{{page}}",
+        "{who}\t{page}\t87253200{n}",
+        "{who}::{page}::5::97253200{n}",
+    ],
+)
+def test_columns_without_a_header_are_known_by_their_values(read, row):
+    assert sorted(read(table("", row))) == EXPECTED
 
 
 def test_a_pages_name_may_have_an_arrow(read):

@@ -153,3 +153,35 @@ def test_a_placeholder_is_nobody(read, nobody):
 
 def test_ids_may_count_from_zero(read):
     assert list(read(["user,time,page", "0,1,a", "1,2,b"])) == [["a"], ["b"]]
+
+
+SPARSE = {
+    "PostHog's person": [
+        "event,distinct_id,person_id,timestamp,$current_url",
+        f"$pageview,d1,p,{iso(0)},/a",
+        f"$pageview,ann,p,{iso(5)},/b",
+    ],
+    "Matomo's tables": [
+        "idvisit,idvisitor,server_time,name,type",
+        *(f"1,v,{iso(at)},{hit}" for at, hit in enumerate(["/a,1", "/out,2", "/b,1"])),
+    ],
+    "Umami without its site": [
+        "session_id,created_at,url_path,event_type,event_name",
+        *(f"v,{iso(at)},{hit}" for at, hit in enumerate(["/a,1,", "/a,2,buy", "/b,1,"])),
+    ],
+    "Segment's screens": [
+        "type,anonymousId,messageId,timestamp,name,properties.url",
+        f"page,d,1,{iso(0)},Home,/a",
+        f"screen,d,2,{iso(5)},/b,app://link",
+    ],
+    "Amplitude's uploads": [
+        "event_type,device_id,time,event_properties.url,event_properties.[Amplitude] Page Path",
+        f"[Amplitude] Page Viewed,d,{iso(0)},/ad,/a",
+        f"[Amplitude] Page Viewed,d,{iso(5)},/ad,/b",
+    ],
+}
+
+
+@pytest.mark.parametrize("export", SPARSE)
+def test_an_export_with_few_of_its_vendors_fields_is_read(read, export):
+    assert list(read(SPARSE[export])) == [["/a", "/b"]]
