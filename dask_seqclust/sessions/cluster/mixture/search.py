@@ -19,7 +19,8 @@ _MOST_COPIES = 32
 # A common session keeps this much of its share of the weight, and all of it in a small sample.
 _LEAST_SAY, _COUNTED_IN_FULL = 0.2, 100
 GROUPS = (16, 32, 64)
-_ROUNDS, _MOST_ROUNDS = 8, 14  # more, where each run sees only a part of the sample
+_ROUNDS, _MOST_ROUNDS = 8, 14
+_WELL_SEEN = 100  # runs that see the usual clue less often differ more, so more are needed
 _RUN_SESSIONS, _SESSIONS_A_GROUP, _SESSIONS_A_CLUE = 4_000, 3, 2
 _CLUES_IN_ALL_RUNS = 5_000_000
 _COOLING = (*np.geomspace(0.25, 0.04, 8), 0.0)
@@ -69,9 +70,9 @@ def plan_runs(
     needed = max(_RUN_SESSIONS * finer, _SESSIONS_A_CLUE * sessions / support)
     size = int(min(sessions, needed))
     affordable = _CLUES_IN_ALL_RUNS / (len(GROUPS) * evidence.nnz * size / sessions)
-    rounds = int(
-        np.clip(min(affordable, _ROUNDS * (sessions / size) ** 0.25 / finer), 2, most_rounds)
-    )
+    sparse = support * size / sessions < _WELL_SEEN
+    wanted = _ROUNDS * (sessions / size) ** 0.25 if sparse else _ROUNDS
+    rounds = int(np.clip(min(affordable, wanted / finer), 2, most_rounds))
     most = max(size // _SESSIONS_A_GROUP, k, 2)
     counts = [min(int(groups * finer), most) for groups in GROUPS] * rounds
     return [Run(groups, size, int(rng.integers(2**32))) for groups in counts]
