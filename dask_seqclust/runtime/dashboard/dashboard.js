@@ -125,7 +125,9 @@ function draw() {
 async function follow(drawn = "") {
   for (;;) {
     try {
-      const answer = await (await fetch(`seqclust.json?viewer=${viewer}&drawn=${drawn}`)).json();
+      // A scheduler that closes in a process that lives on may leave the request hanging.
+      const url = `seqclust.json?viewer=${viewer}&drawn=${drawn}`;
+      const answer = await (await fetch(url, {signal: AbortSignal.timeout(15_000)})).json();
       jobs = answer.jobs.sort((a, b) => b.job.started - a.job.started);
       [drawn, live] = [answer.version, true];
     } catch {
