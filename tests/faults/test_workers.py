@@ -15,7 +15,7 @@ from dask_seqclust.errors import JobError
 from dask_seqclust.runtime import tasks
 from dask_seqclust.runtime.cluster import connect
 from dask_seqclust.runtime.launch.local import local_cluster
-from tests.jobs import eventually
+from tests.jobs import OTHER_METHODS, eventually
 
 
 def process_ids(client):
@@ -37,6 +37,12 @@ def test_one_worker_killed(victim, strike, job, undisturbed, name, task, nth):
     with strike(victim, task, lambda: signal.raise_signal(signal.SIGKILL), nth):
         assert job(name, victim) == undisturbed[name]
     assert len(before - process_ids(victim)) == 1
+
+
+def test_one_worker_killed_under_a_mixture(victim, strike, job):
+    undisturbed = job("sessions", victim, method=OTHER_METHODS["mixture"])
+    with strike(victim, "find-groups", lambda: signal.raise_signal(signal.SIGKILL), nth=2):
+        assert job("sessions", victim, method=OTHER_METHODS["mixture"]) == undisturbed
 
 
 @pytest.mark.parametrize(

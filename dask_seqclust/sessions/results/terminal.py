@@ -69,10 +69,11 @@ def _run(result: Findings) -> Iterator[str]:
     if aside := screening.describe_set_aside():
         yield f"Set aside: {aside}."
     search = "" if result.was_assigned else f"{model.search} search, "
+    # Only k-medoids searches for a low loss.
+    figures = f", {search}loss {result.loss:,.2f}, {percent(result.tied_share)} tied"
     yield (
         f"{sentences.headline(result)} ({len(screening.compared.distinct):,} distinct): "
-        f"method {model.method}, {search}loss {result.loss:,.2f}, "
-        f"{percent(result.tied_share)} tied."
+        f"method {model.method}{figures if model.method == 'medoids' else ''}."
     )
 
 
