@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from dask_seqclust.runtime.stages import JobState, Stage
-from dask_seqclust.sessions.cluster.medoids.warming import WARM_UPS, kernels_need_compiling
+from dask_seqclust.sessions.cluster.warming import WARM_UPS, kernels_need_compiling
 
 TITLE = "Compiling kernels (first run)"
 

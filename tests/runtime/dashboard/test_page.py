@@ -131,6 +131,19 @@ def test_each_job_on_a_scheduler_has_its_own_figures(cli, watched, tmp_path):
     expect(watched.locator("#pairs")).to_be_visible()
 
 
+@pytest.mark.parametrize(
+    ("method", "searching"),
+    [([], "Finding the kinds of visit"), (["--search", "sample"], "Searching for medoids")],
+)
+def test_every_stage_of_a_sampled_search_shows_and_ends(cli, watched, tmp_path, method, searching):
+    job = write_inputs(tmp_path, visitors=2500).sessions_job(tmp_path / "out", method=method)
+    assert cli(*job).exit_code == 0
+    expect(watched.locator("#state")).to_have_text("Finished")
+    for title in ("Preparing sessions", searching, "Writing the results"):
+        expect(stage(watched, title)).to_contain_text("finished")
+    expect(watched.get_by_role("row").filter(has_text="to come")).to_have_count(0)
+
+
 def test_a_job_leaves_no_plugin_on_the_callers_scheduler(cli, cluster, tmp_path):
     before = set(cluster.scheduler.plugins)
     assert cli(*write_inputs(tmp_path, 40, 3).sessions_job(tmp_path / "out")).exit_code == 0

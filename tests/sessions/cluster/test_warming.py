@@ -5,7 +5,7 @@ PROGRAM = """
 import gc
 import dask_seqclust as sc
 from dask_seqclust.runtime.jit import Kernel
-from dask_seqclust.sessions.cluster.medoids import warming
+from dask_seqclust.sessions.cluster import warming
 
 def ready():
     return sum(len(found._ready) for found in gc.get_objects() if type(found) is Kernel)
@@ -13,7 +13,8 @@ def ready():
 for warm_up in warming.WARM_UPS:
     warm_up()
 before = ready()
-sc.SessionKMedoids(3).fit([list(str(7 * number)) for number in range(4000)])
+for estimator in sc.SessionKMedoids(3), sc.SessionMixture(3):
+    estimator.fit([list(str(7 * number)) for number in range(4000)])
 print(ready() - before, warming.kernels_need_compiling())
 """
 

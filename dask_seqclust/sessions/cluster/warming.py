@@ -1,11 +1,13 @@
 """Compiles or loads the kernels of a default run, so that a process can do it ahead of time."""
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from dask_seqclust.sessions.align.measures import Measure
 from dask_seqclust.sessions.align.pairs import align_groups
 from dask_seqclust.sessions.cluster.medoids.pricing import Points, price_counts
 from dask_seqclust.sessions.cluster.medoids.swaps import Standing, find_medoids, rerank
+from dask_seqclust.sessions.cluster.mixture.annealing import anneal
 from dask_seqclust.sessions.matrix.block import align_block
 from dask_seqclust.sessions.ragged import Ragged
 
@@ -33,4 +35,8 @@ def _swap() -> None:
     find_medoids(Measure().table(_SESSIONS, _SESSIONS), _WEIGHTS, 2)
 
 
-WARM_UPS = (_align, _price, _swap)
+def _anneal() -> None:
+    anneal(csr_array(np.eye(2)), np.arange(2), 2, [1], np.random.default_rng(0))
+
+
+WARM_UPS = (_align, _price, _swap, _anneal)
