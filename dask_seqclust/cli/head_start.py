@@ -3,6 +3,7 @@
 import atexit
 import gc
 import os
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
@@ -31,6 +32,7 @@ def begin(command: str, local: bool, alone: bool) -> None:
     """Call it before any slow import. The work stays on this machine, or even in this process."""
     if alone:  # each core has a task of its own
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        sys.setswitchinterval(2e-4)  # a thread that leaves a short kernel soon has the GIL again
     elif local:
         forkserver.start(WORKER_MODULES.get(command.partition(" ")[0], ()))
     # Libraries make many objects and next to no garbage, so searching them is time lost:

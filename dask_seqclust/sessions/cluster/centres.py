@@ -12,6 +12,7 @@ from dask_seqclust.sessions.ragged import Floats, Indices, Ragged
 # A cluster of up to so many pages is compared in full. Of a larger one, a sample nominates.
 _COMPARED_PAGES, _COMPARED_SESSIONS, _LEAST_COMPARED = 150_000, 4_000, 8
 _COMPARED_CELLS = 200_000_000  # in one lane, which is what a few very long sessions cost
+_NOMINATING_SESSIONS = 1_000
 _NOMINEES, _NOMINATED_LENGTH = 32, 300  # longer sessions get fewer
 
 
@@ -46,6 +47,8 @@ def _centre(sessions: Ragged, weights: Floats, measure: Measure, seed: int) -> i
     affordable = min(_COMPARED_PAGES / length, _COMPARED_CELLS / length**2)
     nominees = int(_NOMINEES * min(1, _NOMINATED_LENGTH / length) ** 2)
     size = int(np.clip(affordable, _LEAST_COMPARED, _COMPARED_SESSIONS))
+    if size < len(sessions):
+        size = min(size, _NOMINATING_SESSIONS)
     rows, stands_for = draw(weights, size, np.random.default_rng(seed))
     drawn = sessions.take(rows)
     sums = _sums(measure.distances(drawn, drawn), stands_for)

@@ -86,8 +86,7 @@ def find_groups(evidence: Evidence, run: Run, start: Indices | None = None) -> I
     if start is not None:
         labels, cooling = start[rows] % run.groups, POLISH
     seen = evidence[:, np.unique(evidence[rows].indices)]
-    labels = anneal(seen[rows], labels, run.groups, cooling, rng)
-    scores = seen.astype(np.float32) @ log_chances(tally(seen[rows], labels, run.groups)).astype(
-        np.float32
-    )
-    return likeliest(seen, scores)
+    some = seen[rows]
+    labels = anneal(some, labels, run.groups, cooling, rng)
+    chances = log_chances(tally(some, labels, run.groups)).astype(np.float32)
+    return likeliest(seen, seen.astype(np.float32) @ chances)
