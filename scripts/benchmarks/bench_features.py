@@ -60,7 +60,8 @@ def session_jobs(folder: Path) -> None:
             "`ward`, k given": clustering(k=K, method="ward"),
             "Report and files alone": Job(partial(write_results, result, folder / "out")),
             "Assigning, with changes": Job(
-                partial(result.model.assign, sessions), ("sessions", "assign", saved, file, *out)
+                partial(result.model.assign, sessions),
+                ("sessions", "assign", saved, file, "-o", folder / "later"),
             ),
             "Predicting": Job(
                 partial(result.model.predict_next, SO_FAR), ("sessions", "predict", saved, *SO_FAR)

@@ -22,6 +22,7 @@ SAMPLE_SIZE = 3000
 RESAMPLES = 10
 SHUFFLES = 3
 _RECLUSTERED_SIZE = 800
+_COSTLY_LENGTH = 1_000  # beyond it, the least sample takes seconds for each shuffle
 # Sessions with no structure seldom beat their shuffles by more, unless they are few.
 _CHANCE_MARGIN = 0.03
 
@@ -105,7 +106,9 @@ def measure_quality(
     if stabilities is None:
         thinned = seen.thin(max(_RECLUSTERED_SIZE, 2 * k), rng)
         stabilities = _stabilities(thinned, labels[thinned.rows], k, regroup, rng)
-    shuffles = 0 if measure.metric.pairwise else SHUFFLES  # a user's matrix has no pages to deal
+    shuffles = 1 if distinct.lengths[sample.rows].mean() > _COSTLY_LENGTH else SHUFFLES
+    if measure.metric.pairwise:  # a user's matrix has no pages to deal
+        shuffles = 0
     dealt = (_shuffled_sample(distinct, seen, measure, of_states, rng) for _ in range(shuffles))
     by_chance = max((_silhouette_afresh(chance, k, regroup) for chance in dealt), default=np.nan)
     weak, reason = _verdict(clusters.mean(widths), by_chance, seen.repeats.sum(), of_states)
