@@ -75,7 +75,14 @@ def _runs(names: Sequence[str]) -> list[tuple[str, ...]]:
     if "#-#" in series:  # the last band of ages is open
         series["#-#"] += series.pop("#+", [])
     runs = (run for shared, run in series.items() if len(run) > 1 and re.search("[#@]", shared))
-    return sorted(map(periods.in_order, runs), key=len, reverse=True)
+    return sorted((periods.in_order(_without_year(run)) for run in runs), key=len, reverse=True)
+
+
+def _without_year(run: list[str]) -> list[str]:
+    """A lone `age_2020` beside `age_15` and `age_16` is a covariate."""
+    small = [name for name in run if not re.search(r"\d{4}", name)]
+    years = [name for name in run if re.search(r"(?<!\d)(19|20)\d\d(?!\d)", name)]
+    return small if len(years) == 1 and len(small) == len(run) - 1 > 1 else run
 
 
 def _named_run(

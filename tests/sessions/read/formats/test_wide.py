@@ -15,6 +15,7 @@ JOURNEYS = [["a", "b", "c"], ["a", "a"]]
         ("Journeys\nid,T1,T2,T3,Remarks,\n1,a,b,c,good,\n2,a,a\n", JOURNEYS),
         ("sep=;\nT3;T2;T1;id\nc;b;a;1\n;a;a;2\n", JOURNEYS),
         (",Details,Values\nid,T1,T2,T3\n1,a,b,c\n2,a,a,\n", JOURNEYS),
+        ("id,age_2020,age_15,age_16,age_17\n1,44,a,b,c\n2,51,a,a,\n", JOURNEYS),
         ("id,T2,T3,T1\n1,b,c,a\n2,a,,a\n", JOURNEYS),
         ("id,T1,T2\n1,start,end\n2,end,start\n", [["start", "end"], ["end", "start"]]),
         ("a,b\nt1,t2\n", [["a", "b"], ["t1", "t2"]]),
