@@ -60,9 +60,13 @@ def page(opened, result):
 
 def test_the_clusters_come_first_as_selectable_text(page):
     row = " ".join(page.locator("#clusters tr").nth(1).inner_text().split())
-    assert row == "0 Home → Cart 100% visit / → /cart (others: 0%) 60 65.9% 66.7% 54.1% to 77.3%"
+    assert row == "0 Home → Item 100% visit / → /item (others: 0%) 60 65.9% 66.7% 54.1% to 77.3%"
     assert page.locator("#clusters").bounding_box()["y"] < 400
     assert page.evaluate("document.documentElement.scrollWidth") == 1280
+
+
+def test_the_cart_is_in_the_funnel_and_so_in_no_name(result):
+    assert list(result.summary()["goal"]["funnel"]) == ["/cart"]
 
 
 def test_every_section_is_there(page):
@@ -71,7 +75,7 @@ def test_every_section_is_there(page):
         *("outliers", "quality", "reading", "options"),
     ]
     card = page.locator("#cluster-0").inner_text()
-    for expected in ("3 pages", "2 min", "66.7% convert", "overall 40.0%", "phone"):
+    for expected in ("2 pages", "2 min", "66.7% convert", "overall 40.0%", "phone"):
         assert expected in card
 
 
@@ -105,7 +109,7 @@ def test_a_page_has_one_colour_in_every_plot_and_label(page):
 
 def test_an_assignment_shows_how_the_shares_moved(opened, result):
     page = opened(result.model.assign([SHOP] * 50))
-    assert "“Home → Cart” rose from 65.9% to 100.0%" in page.locator(".lead").inner_text()
+    assert "“Home → Item” rose from 65.9% to 100.0%" in page.locator(".lead").inner_text()
     assert "▼ -33.0" in page.locator("#clusters").inner_text()
     assert page.locator("#figure-shares").count() == 1
 
