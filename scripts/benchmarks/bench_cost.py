@@ -11,7 +11,7 @@ from harness import command_cost, data_folder, table
 from session_data import FILES, Lists, distinct_sample, load, long_sessions
 
 from dask_seqclust.sessions.cluster.medoids.cost import round_cost
-from dask_seqclust.sessions.matrix.layout import Layout, alignment_cells
+from dask_seqclust.sessions.matrix.layout import Tiling, alignment_cells
 
 
 def written(path: Path, sessions: Lists) -> Path:
@@ -54,7 +54,7 @@ def dry_runs(data: Path, msnbc: Lists, folder: Path) -> None:
 
 def a_million(msnbc: Lists) -> None:
     lengths = np.array([len(pages) for pages in set(map(tuple, msnbc))])
-    layout = Layout.of(np.sort(np.random.default_rng(0).choice(np.sort(lengths), 1_000_000)))
+    layout = Tiling.of(np.sort(np.random.default_rng(0).choice(np.sort(lengths), 1_000_000)))
     cost = round_cost(layout, k=20)
     row = table("A million distinct sessions of MSNBC's lengths, k = 20", "Quantity", "Value")
     row("cells", float(alignment_cells(layout.lengths)))
