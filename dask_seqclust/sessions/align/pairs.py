@@ -7,10 +7,12 @@ import numpy as np
 
 from dask_seqclust.runtime.jit import kernel
 from dask_seqclust.sessions.align.counts import Counts, transposed
-from dask_seqclust.sessions.align.group import LANES, Group, Planes, empty_group, fill_group
+from dask_seqclust.sessions.align.group import LANES, Group, empty_group, fill_group
+from dask_seqclust.sessions.align.job import Job, Result
 from dask_seqclust.sessions.align.needleman_wunsch import GlobalScores, count_global
 from dask_seqclust.sessions.align.sabdm import LocalScores, count_sabdm
-from dask_seqclust.sessions.ragged import Codes, Indices, Ragged
+from dask_seqclust.sessions.align.sparse.batches import settle_sparse
+from dask_seqclust.sessions.ragged import Indices, Ragged
 
 AlignmentScores = LocalScores | GlobalScores
 _CLEAR_GAIN = 1.3
@@ -65,42 +67,42 @@ def _with_first(rows: Ragged, lanes: Ragged, reach: Indices, scores: AlignmentSc
     used = int(reach.max(initial=0))
     page_count = int(max(rows.codes.max(initial=0), lanes.codes.max(initial=0))) + 1
     local = scores if isinstance(scores, LocalScores) else None
-    align_groups(
-        *(rows.codes, rows.offsets, reach, lanes.codes, lanes.offsets[: used + 1], len(lanes)),
-        empty_group(int(lanes.lengths[:used].max(initial=0)), page_count),
-        local,
-        (local and local.mismatch == local.gap) or None,
-        None if local else scores,
-        out,
-    )
+    job = Job(rows.codes, rows.offsets, reach, lanes.codes, lanes.offsets[: used + 1])
+    result = Result(out, len(lanes), pending=np.arange(0, used, LANES)[:, None] < reach)
+    if local:
+        settle_sparse(job, result, local, page_count)
+    group = empty_group(int(lanes.lengths[:used].max(initial=0)), page_count)
+    same = (local and local.mismatch == local.gap) or None
+    align_groups(job, result, group, local, same, None if local else scores)
     counts: Any = out[0, :-LANES]
     for plane in range(1, planes):
         counts = counts | out[plane, :-LANES].astype(np.uint32) << 8 * plane
     return counts.reshape(len(rows), len(lanes))  # type: ignore[no-any-return]
 
 
-@kernel("group", "out")
+@kernel("result", "group")
 def align_groups(
-    codes: Codes,
-    offsets: Indices,
-    reach: Indices,
-    lane_codes: Codes,
-    lane_offsets: Indices,
-    width: int,
+    job: Job,
+    result: Result,
     group: Group,
     local: LocalScores | None,
     same: bool | None,
     whole: GlobalScores | None,
-    out: Planes,
 ) -> None:
     """Numba drops the branches on an argument that is None, and compiles only what is used."""
-    for start in range(0, len(lane_offsets) - 1, LANES):
-        fill_group(group, lane_codes, lane_offsets[start:])
-        for row in range(len(reach)):
-            lanes = min(reach[row] - start, LANES)
-            if lanes > 0:
-                session, at = codes[offsets[row] : offsets[row + 1]], row * width + start
-                if local is not None:
-                    count_sabdm(session, group, lanes, local, same, out, at)
-                if whole is not None:
-                    count_global(session, group, lanes, whole, out, at)
+    for start in range(0, len(job.lane_offsets) - 1, LANES):
+        filled = False
+        for row in range(len(job.reach)):
+            if not result.pending[start // LANES, row]:
+                continue
+            if not filled:
+                fill_group(group, job.lane_codes, job.lane_offsets[start:])
+            filled, lanes = True, min(job.reach[row] - start, LANES)
+            session, at = (
+                job.codes[job.offsets[row] : job.offsets[row + 1]],
+                row * result.width + start,
+            )
+            if local is not None:
+                count_sabdm(session, group, lanes, local, same, result.planes, at)
+            if whole is not None:
+                count_global(session, group, lanes, whole, result.planes, at)

@@ -59,6 +59,29 @@ less_to_zero = operation()(lambda builder, a, b: call(builder, "usub.sat", a.typ
 lane_count = operation(types.int64)(lambda _, like: ir.IntType(64)(like.type.count))
 
 
+def _comparison(compare: Any, sign: str) -> Any:
+    return operation()(lambda builder, a, b: builder.sext(compare(builder, sign, a, b), a.type))
+
+
+# Each gives all ones in the lanes where it holds.
+equal = _comparison(ir.IRBuilder.icmp_unsigned, "==")
+at_least = _comparison(ir.IRBuilder.icmp_unsigned, ">=")
+below = _comparison(ir.IRBuilder.icmp_signed, "<")  # for the lower half of the range, and quicker
+
+
+@operation(types.int64)
+def lanes_set(builder: Any, mask: Any) -> Any:
+    """A bit for each of 64 lanes: its top one."""
+    bits = builder.icmp_signed("<", mask, ir.Constant(mask.type, None))
+    return builder.bitcast(bits, ir.IntType(BYTES))
+
+
+@operation(types.int64)
+def lowest_set(builder: Any, bits: Any) -> Any:
+    """The number of the first lane among such `bits`, which are not all 0."""
+    return builder.cttz(bits, ir.IntType(1)(1))
+
+
 @operation()
 def replace_below(builder: Any, values: Any, floor: Any, substitutes: Any) -> Any:
     """For a `floor` in the lower half of the range. Lanes over 8 bits must all lie there.
@@ -148,6 +171,12 @@ def store_lanes(builder: Any, values: Any, array: Any, at: Any) -> None:
 def element(builder: Any, array: Any, at: Any) -> Any:
     """`array[at]`, without the test for a negative position."""
     return resized(builder, read(builder, array, at, array.type.pointee), ir.IntType(64), "sext")
+
+
+@operation(types.int64)
+def byte(builder: Any, array: Any, at: Any) -> Any:
+    """Like `element`, for an unsigned byte."""
+    return builder.zext(read(builder, array, at, ir.IntType(8)), ir.IntType(64))
 
 
 @operation(types.none)
