@@ -1,9 +1,10 @@
 """`Sessions`: many sessions, each distinct one held once."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from html import escape
-from itertools import chain
+from itertools import chain, count
 from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
@@ -161,9 +162,8 @@ def as_sessions(sessions: SessionsLike) -> Sessions:
         rows = [seen.setdefault(pages, len(seen)) for pages in map(tuple, listed)]
     except TypeError as error:
         raise InputError(f"a session is a list of pages, each text or a number ({error})") from None
-    visits = list(chain.from_iterable(seen))
-    code_of = {page: code for code, page in enumerate(set(visits))}
-    codes = np.fromiter(map(code_of.__getitem__, visits), np.int32, len(visits))
+    code_of: dict[Any, int] = defaultdict(count().__next__)
+    codes = np.fromiter(map(code_of.__getitem__, chain.from_iterable(seen)), np.int32)
     coded = Ragged.from_lengths(codes, list(map(len, seen)))
     found = Sessions.from_codes(list(map(str, code_of)), coded, np.array(rows, np.int64))
     return replace(found, row_index=sessions.index if hasattr(sessions, "iloc") else None)  # type: ignore[attr-defined]

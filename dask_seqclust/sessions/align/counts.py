@@ -77,29 +77,34 @@ def _by_length(sessions: Ragged) -> tuple[Ragged, Indices | None]:
 def transposed(counts: Counts, space: Space | None = None) -> Counts:
     """A contiguous transpose. NumPy's takes longer than aligning the sessions did."""
     out: Counts = np.ndarray(counts.shape[::-1], counts.dtype, space)
-    if min(counts.shape) >= 16:
-        _transpose(counts, np.arange(len(counts)), out)
-    else:
-        out[:] = counts.T
+    transpose_into(counts, out, 0)
     return out
 
 
+def transpose_into(counts: Counts, out: Counts, at: int) -> None:
+    """Write the transpose to the columns of `out` from `at` on."""
+    if min(counts.shape) >= 16 and counts.dtype == out.dtype:
+        _transpose(counts, np.arange(len(counts)), out, at)
+    else:
+        out[:, at : at + len(counts)] = counts.T
+
+
 @kernel("out")
-def _transpose(counts: Counts, rows: Indices, out: Counts) -> None:
-    transpose_rows(counts, rows, out)
+def _transpose(counts: Counts, rows: Indices, out: Counts, at: int) -> None:
+    transpose_rows(counts, rows, out, at)
 
 
 @inner
-def transpose_rows(counts: Counts, rows: Indices, out: Counts) -> None:
-    """`out[:] = counts[rows].T`, where both sides are at least 16."""
-    width, height = out.shape
+def transpose_rows(counts: Counts, rows: Indices, out: Counts, at: int) -> None:
+    """`out[:, at : at + len(rows)] = counts[rows].T`, where both sides are at least 16."""
+    (width, step), height = out.shape, len(rows)
     for band in range(0, height, 64):
         for left in range(0, width, 16):
             for top in range(band, min(band + 64, height), 16):
                 # The last squares overlap their neighbours, rather than run over the edge.
                 row, column = min(top, height - 16), min(left, width - 16)
-                to = column * height + row
-                transpose_16_by_16(counts, rows[row:], width, column, out, to, height)
+                to = column * step + at + row
+                transpose_16_by_16(counts, rows[row:], width, column, out, to, step)
 
 
 @inner

@@ -30,7 +30,7 @@ class Group(NamedTuple):
     places: NDArray[np.int32]  # for each page: where its masks start, ABSENT or _UNMADE
     owners: NDArray[np.int32]  # for each slot of the cache: its page
     state: NDArray[np.int64]  # the columns, the number of slots, and how many were made
-    cells: NDArray[np.uint8]  # one row of the recurrence: up to two vectors a column
+    cells: NDArray[np.uint8]  # one row of the recurrence: up to three vectors a column
     best: NDArray[np.int32]  # each lane's highest score
 
 
@@ -45,7 +45,7 @@ def empty_group(longest: int, page_count: int) -> Group:
         places=np.zeros(page_count, np.int32),
         owners=np.empty(min(cache // MASK, page_count + 1), np.int32),
         state=np.zeros(3, np.int64),
-        cells=aligned_bytes(2 * (longest + 1) * LANES),
+        cells=aligned_bytes(3 * (longest + 1) * LANES),
         best=aligned_bytes(4 * LANES).view(np.int32),
     )
 
@@ -121,7 +121,7 @@ def _make_masks(group: Group, page: int) -> int:
 @inner
 def write_counts(counts: Any, wanted: int, out: Planes, at: int) -> None:
     """Write the first `wanted` lanes: the lowest bytes to `out[0]`, the next to `out[1]`."""
-    for plane in range(min(len(out), LANES // v.lane_count(counts))):
+    for plane in range(min(len(out), v.lane_bytes(counts))):
         part = v.shift_right(counts, v.full(counts, 8 * plane))
         if wanted < v.lane_count(counts):
             part = v.first_lanes(part, wanted, v.load_lanes(part, out[plane], at))

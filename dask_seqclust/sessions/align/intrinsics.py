@@ -13,18 +13,19 @@ from numba.extending import intrinsic, models, register_model
 _FEATURES = get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
 AVX512 = "+avx512bw" in _FEATURES
 BYTES = 64
+REGISTER = BYTES if AVX512 else BYTES // 2
 
 
 class Vector(types.Type):  # type: ignore[misc]
-    def __init__(self, bits: int) -> None:
-        super().__init__(f"Vector{bits}")
-        self.bits = bits
+    def __init__(self, bits: int, size: int = BYTES) -> None:
+        super().__init__(f"Vector{size * 8 // bits}x{bits}")
+        self.layout = vector_type(bits, size * 8 // bits)
 
 
 @register_model(Vector)
 class _VectorModel(models.PrimitiveModel):  # type: ignore[misc]
     def __init__(self, manager: Any, kind: Vector) -> None:
-        super().__init__(manager, kind, vector_type(kind.bits, BYTES * 8 // kind.bits))
+        super().__init__(manager, kind, kind.layout)
 
 
 def operation(returns: Any = None) -> Callable[[Callable[..., Any]], Any]:

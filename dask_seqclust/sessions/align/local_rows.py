@@ -1,7 +1,7 @@
 """The rows of SABDM's score matrix, in every lane at once. `sabdm` says what the cells hold.
 
 Numba drops the branches on an argument that is None, so each use gets a loop of its own: pass 1
-has no `radix`, and `same` is None unless a mismatch and a gap cost the same.
+has no `bounds`, and `same` is None unless a mismatch and a gap cost the same.
 """
 
 from typing import Any, NamedTuple
@@ -9,16 +9,19 @@ from typing import Any, NamedTuple
 from dask_seqclust.runtime.jit import inner
 from dask_seqclust.sessions.align import vectors as v
 from dask_seqclust.sessions.align.group import LANES, MASK, Group
+from dask_seqclust.sessions.align.intrinsics import REGISTER
+
+# In pass 2 a column's cell is followed by its tally, and by the least value that has a score there.
+_TALLY, _ALIVE = REGISTER, 2 * REGISTER
 
 
 class Moves(NamedTuple):
-    """The scores in every lane. The last two are for pass 2."""
+    """The scores in every lane. The last is for pass 2."""
 
     gain: Any  # of a match, over the mismatch that every step on the diagonal then pays
     mismatch: Any
     gap: Any
-    alive: Any  # the least value whose score is above 0
-    at_best: Any  # the least value whose score is the lane's best
+    at_best: Any  # the value of the lane's best score, without a count
 
 
 class PageRow(NamedTuple):
@@ -46,22 +49,29 @@ def _best_move(diagonal: Any, up: Any, left: Any, steps: Moves, same: Any) -> An
 
 
 @inner
-def _afresh(cell: Any, tally: Any, steps: Moves) -> Any:
-    """A cell whose score is not above 0 starts again from `chained`."""
-    return v.replace_below(cell, steps.alive, v.subtract(tally, steps.at_best))
+def _afresh(cell: Any, tally: Any, alive: Any, steps: Moves) -> Any:
+    """A cell that holds no more than a count has no score, and starts again from `chained`."""
+    return v.replace_below(cell, alive, v.subtract(tally, steps.at_best))
 
 
 @inner
 def _advance(
-    last: _Cursor, up: Any, tally: Any, gains: Any, steps: Moves, same: Any, radix: Any
+    last: _Cursor,
+    alive: Any,
+    up: Any,
+    tally: Any,
+    gains: Any,
+    steps: Moves,
+    same: Any,
+    bounds: Any,
 ) -> _Cursor:
     """The next cell of a row, below `up` and its `tally`. `gains` are of the column after it."""
     cell, diagonal = _best_move(last.diagonal, up, last.cell, steps, same), v.add(up, gains)
-    if radix is None:
+    if bounds is None:
         return _Cursor(diagonal, cell, cell, v.maximum(last.tally, cell))
     tally = v.maximum(v.apart(v.maximum(tally, cell)), last.tally)
     # The next cell needs no fresh start from this one, as a gap scores nothing.
-    return _Cursor(diagonal, cell, _afresh(cell, tally, steps), tally)
+    return _Cursor(diagonal, cell, _afresh(cell, tally, alive, steps), tally)
 
 
 @inner
@@ -78,7 +88,7 @@ def fill_rows(
     lower: Any,
     steps: Moves,
     same: Any,
-    radix: Any,
+    bounds: Any,
     fade: Any,
 ) -> Any:
     """Replace the row in `group.cells` by the next, or by the `lower` one after that.
@@ -86,39 +96,44 @@ def fill_rows(
     Each cell must wait for its left neighbour, so two rows take little longer than one. The top
     row's gain has a `fade` a column.
     """
-    cells, masks, stride = group.cells, group.masks, LANES if radix is None else 2 * LANES
-    first, gain = _begin(zero, group, upper), steps.gain
+    cells, masks, stride = group.cells, group.masks, LANES if bounds is None else 3 * REGISTER
+    first, gain, alive = _begin(zero, group, upper), steps.gain, zero
     last = first if lower is None else _begin(zero, group, lower)
     for column in range(columns):
         v.keep_rolled(zero)
         at, ahead, up, tally = column * stride, (column + 2) * MASK, zero, steps.at_best
         if fade is None:
             up = v.load(zero, cells, at)
-            if radix is not None:
-                tally = v.load(zero, cells, at + LANES)
+            if bounds is not None:
+                tally, alive = v.load(zero, cells, at + _TALLY), v.load(zero, cells, at + _ALIVE)
         else:
             gain = v.less_to_zero(gain, fade)
+            if bounds is not None:
+                alive = v.as_floor(v.full(zero, min(column + 1, bounds.count) + 1))
+                v.store(alive, cells, at + _ALIVE)
         gains = v.where(gain, masks, upper.masks + ahead)
-        first = _advance(first, up, tally, gains, steps, same, radix)
+        first = _advance(first, alive, up, tally, gains, steps, same, bounds)
         if lower is None:
             last = first
         else:
             gains = v.where(gain, masks, lower.masks + ahead)
-            last = _advance(last, first.kept, first.tally, gains, steps, same, radix)
+            last = _advance(last, alive, first.kept, first.tally, gains, steps, same, bounds)
         v.store(last.kept, cells, at)
-        if radix is not None:
-            v.store(last.tally, cells, at + LANES)
+        if bounds is not None:
+            v.store(last.tally, cells, at + _TALLY)
     return v.maximum(first.tally, last.tally)
 
 
 @inner
-def decay(zero: Any, cells: Any, columns: int, steps: Moves, same: Any, radix: Any) -> None:
+def decay(zero: Any, cells: Any, columns: int, steps: Moves, same: Any, bounds: Any) -> None:
     """The next row, for a page that no lane holds. No cell of it gains from its left neighbour."""
-    diagonal, stride = zero, LANES if radix is None else 2 * LANES
+    diagonal, stride = zero, LANES if bounds is None else 3 * REGISTER
     for column in range(columns):
         v.keep_rolled(zero)
-        up = v.load(zero, cells, column * stride)
+        at = column * stride
+        up = v.load(zero, cells, at)
         cell, diagonal = _best_move(diagonal, up, None, steps, same), up
-        if radix is not None:
-            cell = _afresh(cell, v.load(zero, cells, column * stride + LANES), steps)
-        v.store(cell, cells, column * stride)
+        if bounds is not None:
+            tally, alive = v.load(zero, cells, at + _TALLY), v.load(zero, cells, at + _ALIVE)
+            cell = _afresh(cell, tally, alive, steps)
+        v.store(cell, cells, at)

@@ -28,7 +28,7 @@ def aligned_counts(a: Ragged, b: Ragged, scores: AlignmentScores) -> Counts:
     """
     if b is a:
         below = _with_first(a, a, np.arange(len(a)), scores)
-        counts: Counts = np.maximum(below, transposed(below))
+        counts: Counts = np.maximum(below, transposed(below), out=below)
         np.fill_diagonal(counts, a.lengths)
         return counts
     a_reach, b_reach = min(_sharings(a, b), key=lambda shares: shares[0])[1:]

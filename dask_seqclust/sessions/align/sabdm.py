@@ -5,7 +5,11 @@ cell, so that one comparison prefers the higher score and then the higher count.
 `chained`: the largest count of a chain of best alignments that ends above and to the left. A
 cell whose score is not above 0 starts afresh from there, and the last `chained` is the answer.
 
-Each pass takes the narrowest lanes that its values are known to fit.
+Each pass takes the narrowest lanes that its values are known to fit, so a small radix pays. It need
+not exceed the counts, only their spread. The answer is at least `best / match`, and a column adds
+at most 1. So with `spare = columns - best / match`, a count that matters in column `j` lies between
+`j - spare` and `j`. Under a radix above `spare`, any value that is taken for a higher score than
+it has reads as a count below that range, and stays below it to the end.
 """
 
 from typing import Any, NamedTuple
@@ -22,7 +26,6 @@ from dask_seqclust.sessions.align.group import (
     masks_of_two,
     write_counts,
 )
-from dask_seqclust.sessions.align.intrinsics import AVX512
 from dask_seqclust.sessions.align.local_rows import Moves, PageRow, decay, fill_rows
 from dask_seqclust.sessions.ragged import Codes
 
@@ -46,45 +49,55 @@ class _Pairs(NamedTuple):
     scores: LocalScores
 
 
-@inner
-def _align(zero: Any, pairs: _Pairs, lane: int, same: Any, radix: Any) -> Any:
-    """One vector of lanes, from `lane` on: `best` if `radix` is None, and otherwise the counts."""
-    session, first_row, group, lanes, scores = pairs
-    columns = group.lengths[min(lanes, lane + v.lane_count(zero)) - 1]
-    unit, matched, alive, at_best = 1, 0, zero, zero
-    if radix is not None:
-        unit, matched, alive = radix, 1, v.full(zero, radix)
-        best = v.maximum(v.load_lanes(zero, group.best, lane), v.full(zero, 1))
-        at_best = v.multiply(best, alive)
-    reward, border = (scores.match + scores.mismatch) * unit + matched, scores.border * unit
-    mismatch, gap = v.full(zero, scores.mismatch * unit), v.full(zero, scores.gap * unit)
-    steps = Moves(v.full(zero, reward), mismatch, gap, alive, at_best)
+class _Bounds(NamedTuple):
+    """What pass 2 knows of all lanes."""
 
-    gain, fall = v.full(zero, max(0, reward - first_row * border)), v.full(zero, border)
+    count: int
+    columns: int  # or fewer, if that leaves each lane a `spare` of `count`
+
+
+@inner
+def _align(zero: Any, pairs: _Pairs, lane: int, same: Any, bounds: Any) -> Any:
+    """One vector of lanes, from `lane` on: `best` if `bounds` is None, and otherwise the counts."""
+    session, first_row, group, lanes, scores = pairs
+    columns, one = group.lengths[min(lanes, lane + v.lane_count(zero)) - 1], v.full(zero, 1)
+    radix, matched, at_best = one, zero, zero
+    if bounds is not None:
+        best, most = (
+            v.maximum(v.load_lanes(zero, group.best, lane), one),
+            v.full(zero, bounds.count),
+        )
+        least = v.add(v.shift_right(v.subtract(best, one), v.full(zero, _shift(scores))), one)
+        spare = v.less_to_zero(v.full(zero, bounds.columns), least)
+        radix, matched = v.add(v.minimum(spare, most), one), one
+        at_best = v.multiply(best, radix)
+    reward, fall = scores.match + scores.mismatch, v.times(radix, scores.border)
+    mismatch, gap = v.times(radix, scores.mismatch), v.times(radix, scores.gap)
+    steps = Moves(v.add(v.times(radix, reward), matched), mismatch, gap, at_best)
+
+    gain = v.add(v.times(radix, max(0, reward - first_row * scores.border)), matched)
     part = lane * MASK // LANES
     top = PageRow(masks_of(group, v.element(session, first_row)) + part, gain)
     fade, at = zero if first_row else fall, first_row + 1
-    result = fill_rows(zero, group, columns, top, None, steps, same, radix, fade)
+    result = fill_rows(zero, group, columns, top, None, steps, same, bounds, fade)
     while at < len(session):
         above, below = masks_of_two(group, session, at)
         gain, at = v.less_to_zero(gain, fall), at + 1
         upper, found = PageRow(above + part, gain), zero
         if above == ABSENT:
-            decay(zero, group.cells, columns, steps, same, radix)
-        elif not AVX512:  # AVX2 has too few registers for two rows
-            found = fill_rows(zero, group, columns, upper, None, steps, same, radix, None)
+            decay(zero, group.cells, columns, steps, same, bounds)
         else:
             gain, at = v.less_to_zero(gain, fall), at + 1
             lower = PageRow(below + part, gain)
-            found = fill_rows(zero, group, columns, upper, lower, steps, same, radix, None)
+            found = fill_rows(zero, group, columns, upper, lower, steps, same, bounds, None)
         result = v.maximum(result, found)
     return v.less_to_zero(result, at_best)
 
 
 @inner
-def _count(zero: Any, pairs: _Pairs, same: Any, radix: int, out: Planes, at: int) -> None:
+def _count(zero: Any, pairs: _Pairs, same: Any, bounds: _Bounds, out: Planes, at: int) -> None:
     for lane in range(0, pairs.lanes, v.lane_count(zero)):
-        counts = _align(zero, pairs, lane, same, radix)
+        counts = _align(zero, pairs, lane, same, bounds)
         write_counts(counts, pairs.lanes - lane, out, at + lane)
 
 
@@ -115,20 +128,38 @@ def count_sabdm(
         return
     v.store_lanes(best, group.best, 0)
     if highest + headroom > 0xFF:
-        wide, highest = v.zeros32(0), 0
+        wide, highest = v.register32(0), 0
         for lane in range(0, lanes, v.lane_count(wide)):
             scored = _align(wide, pairs, lane, same, None)
             v.store_lanes(scored, group.best, lane)
             highest = max(highest, v.largest(scored))
 
     # A count uses each column once, and each row whose page the lane holds once.
-    radix = 1 + (columns if most_shared == 0xFF else min(columns, most_shared))
-    ceiling = (max(highest, scores.match) + max(scores.mismatch, scores.gap) + 1) * radix
-    if ceiling <= 1 << 8:  # wider lanes spare their top bit, for `replace_below`
-        _count(narrow, pairs, same, radix, out, at)
-    elif ceiling <= 1 << 15:
-        _count(v.zeros16(0), pairs, same, radix, out, at)
-    elif ceiling <= 1 << 31:
-        _count(v.zeros32(0), pairs, same, radix, out, at)
+    most = columns if most_shared == 0xFF else min(columns, most_shared)
+    bounds = _Bounds(most, min(columns, most + highest))
+    ceiling = _ceiling(highest, most, columns, scores)
+    if ceiling < 1 << 8:  # wider lanes spare their top bit, for `replace_below`
+        _count(v.register8(0), pairs, same, bounds, out, at)
+    elif ceiling < 1 << 15:
+        _count(v.register16(0), pairs, same, bounds, out, at)
+    elif ceiling < 1 << 31:
+        _count(v.register32(0), pairs, same, bounds, out, at)
     else:
-        _count(v.zeros64(0), pairs, same, radix, out, at)
+        _count(v.register64(0), pairs, same, bounds, out, at)
+
+
+@inner
+def _shift(scores: LocalScores) -> int:
+    """To divide by the match score, or by a little more."""
+    return v.bit_length(scores.match - 1)
+
+
+@inner
+def _ceiling(highest: int, most: int, columns: int, scores: LocalScores) -> int:
+    """No value of pass 2 is higher, in a lane whose best score is up to `highest`."""
+    penalty, span = max(scores.mismatch, scores.gap), (columns + 1) << _shift(scores)
+    worst = min(highest, max(0, span - penalty) // 2)  # the radix falls as the score rises
+    scored = min(
+        (worst + penalty) * (span - worst) >> _shift(scores), (highest + penalty) * (most + 1)
+    )
+    return max(scored, (scores.match + penalty) * (most + 1)) + most

@@ -1,8 +1,8 @@
 """Vectors of unsigned lanes for Numba kernels, which LLVM maps to AVX-512, AVX2 or NEON.
 
-A vector is always 64 bytes: 64 lanes of 8 bits, down to 8 lanes of 64. A function that makes a
-vector takes another, `like`, for its lane width, so one kernel serves every width. Arrays are
-contiguous, and positions count their elements. Nothing here checks bounds.
+A vector is 64 bytes, or one register: from 8 to 64 bits a lane. A function that makes a vector
+takes another, `like`, for its shape, so one kernel serves every width. Arrays are contiguous, and
+positions count their elements. Nothing here checks bounds.
 """
 
 from typing import Any
@@ -14,6 +14,7 @@ from numba.core import cgutils
 from dask_seqclust.sessions.align.intrinsics import (
     AVX512,
     BYTES,
+    REGISTER,
     Vector,
     address,
     call,
@@ -29,14 +30,15 @@ from dask_seqclust.sessions.align.intrinsics import (
 MASK_BYTES = BYTES // 8 if AVX512 else BYTES  # a bit a lane, or a byte
 
 
-def _zeros(bits: int) -> Any:
-    return operation(Vector(bits))(
-        lambda *_: ir.Constant(vector_type(bits, BYTES * 8 // bits), None)
-    )
+def _zeros(bits: int, size: int) -> Any:
+    kind = Vector(bits, size)
+    return operation(kind)(lambda *_: ir.Constant(kind.layout, None))
 
 
 # Numba passes no empty argument list to such an intrinsic, so each takes a dummy: `zeros8(0)`.
-zeros8, zeros16, zeros32, zeros64 = map(_zeros, (8, 16, 32, 64))
+zeros8, zeros16, zeros32, zeros64 = (_zeros(bits, BYTES) for bits in (8, 16, 32, 64))
+# For a loop with so many values that AVX2 could not keep them all in pairs of registers.
+register8, register16, register32, register64 = (_zeros(bits, REGISTER) for bits in (8, 16, 32, 64))
 
 
 @operation(lambda array: Vector(array.dtype.bitwidth))
@@ -57,6 +59,15 @@ minimum = operation()(lambda builder, a, b: call(builder, "umin", a.type, a, b))
 add_to_ceiling = operation()(lambda builder, a, b: call(builder, "uadd.sat", a.type, a, b))
 less_to_zero = operation()(lambda builder, a, b: call(builder, "usub.sat", a.type, a, b))
 lane_count = operation(types.int64)(lambda _, like: ir.IntType(64)(like.type.count))
+lane_bytes = operation(types.int64)(lambda _, like: ir.IntType(64)(like.type.element.width // 8))
+
+
+@operation()
+def times(builder: Any, values: Any, number: Any) -> Any:
+    """For products that fit their lanes. x86 cannot multiply bytes, but here it can by twos."""
+    count, bits = values.type.count, values.type.element.width
+    wide = builder.bitcast(values, vector_type(16, count // 2)) if bits == 8 else values
+    return builder.bitcast(builder.mul(wide, filled(builder, wide, number)), values.type)
 
 
 def _comparison(compare: Any, sign: str) -> Any:
@@ -82,19 +93,30 @@ def lowest_set(builder: Any, bits: Any) -> Any:
     return builder.cttz(bits, ir.IntType(1)(1))
 
 
+@operation(types.int64)
+def bit_length(builder: Any, number: Any) -> Any:
+    return builder.sub(number.type(64), builder.ctlz(number, ir.IntType(1)(0)))
+
+
+@operation()
+def as_floor(builder: Any, values: Any) -> Any:
+    """Values in the lower half of the range, made ready for `replace_below`."""
+    if AVX512 or values.type.element.width > 8:
+        return values
+    return builder.sub(ir.Constant(values.type, 1 << 7), values)
+
+
 @operation()
 def replace_below(builder: Any, values: Any, floor: Any, substitutes: Any) -> Any:
-    """For a `floor` in the lower half of the range. Lanes over 8 bits must all lie there.
+    """Lanes over 8 bits must all lie in the lower half of the range.
 
     AVX2 has no unsigned comparison, but it selects bytes by their top bit.
     """
-    bits = values.type.element.width
     if AVX512:
         keep = builder.icmp_unsigned(">=", values, floor)
-    elif bits == 8:
-        lift = builder.sub(ir.Constant(values.type, 1 << 7), floor)
-        values_lifted = call(builder, "uadd.sat", values.type, values, lift)
-        keep = builder.icmp_signed("<", values_lifted, ir.Constant(values.type, None))
+    elif values.type.element.width == 8:
+        lifted = call(builder, "uadd.sat", values.type, values, floor)
+        keep = builder.icmp_signed("<", lifted, ir.Constant(values.type, None))
     else:
         keep = builder.icmp_signed(">=", values, floor)
     return builder.select(keep, values, substitutes)

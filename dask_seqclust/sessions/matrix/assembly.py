@@ -1,7 +1,7 @@
 """Lays the blocks of distinct sessions out as a square of distances, in the order of the input."""
 
 from collections.abc import Callable, Mapping
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import Any, NamedTuple, cast
 
 import dask.array as da
@@ -18,8 +18,8 @@ from dask_seqclust.sessions.align.counts import (
     Distances,
     Table,
     row_distances,
+    transpose_into,
     transpose_rows,
-    transposed,
 )
 from dask_seqclust.sessions.matrix.block import Block
 from dask_seqclust.sessions.matrix.layout import Pair, Tiling
@@ -109,9 +109,11 @@ def _join_strip(strip: int, blocks: list[Block]) -> Counts:
     height = blocks[strip].height
     widths = [block.width if at <= strip else block.height for at, block in enumerate(blocks)]
     counts = np.empty((height, sum(widths)), np.result_type(*(b.data.dtype for b in blocks)))
-    for at, (block, right) in enumerate(zip(blocks, np.cumsum(widths), strict=True)):
-        tile = block.unpacked()
-        counts[:, right - widths[at] : right] = tile if at <= strip else transposed(tile)
+    for at, (block, left) in enumerate(zip(blocks, accumulate(widths, initial=0), strict=False)):
+        if at <= strip:
+            block.unpack_into(counts, left)
+        else:
+            transpose_into(block.unpacked(), counts, left)
     return counts
 
 
@@ -144,8 +146,8 @@ def _widened(rows: NDArray[Any]) -> NDArray[Any]:
 def _spread(part: _Rows, columns: Indices, turned: Counts, batch: Table, out: Distances) -> None:
     """To pick columns one by one takes longer than to transpose, and pick rows on the way back."""
     for top in range(0, len(part.targets), _BATCH):
-        transpose_rows(part.counts, part.sources[top:], turned)
-        transpose_rows(turned, columns, batch.counts)
+        transpose_rows(part.counts, part.sources[top : top + _BATCH], turned, 0)
+        transpose_rows(turned, columns, batch.counts, 0)
         for row, target in enumerate(part.targets[top : top + _BATCH]):
             batch.lengths[row] = part.lengths[part.sources[top + row]]
             row_distances(batch, row, out[target])

@@ -40,13 +40,20 @@ class Block:
         stored = self.data[top // step : (top + height + step - 1) // step, left : left + size]
         counts: Counts = np.ndarray((step * len(stored), stored.shape[1]), stored.dtype, space)
         if self.packed:
-            _unpack(self.data, top // 2, left, counts)
+            _unpack(self.data, top // 2, left, counts.shape[1], counts, 0)
         else:
             counts[:] = stored
         return counts[:height]
 
     def unpacked(self) -> Counts:
         return self.tile(0, 0, max(self.height, self.width)) if self.packed else self.data
+
+    def unpack_into(self, out: Counts, at: int) -> None:
+        """Write the counts to the columns of `out` from `at` on."""
+        if self.packed and out.dtype == self.data.dtype:
+            _unpack(self.data, 0, 0, self.width, out, at)
+        else:
+            out[:, at : at + self.width] = self.unpacked()
 
     def columns(self, wanted: Indices) -> Counts:
         return replace(self, data=self.data.take(wanted, axis=1)).unpacked()
@@ -59,11 +66,19 @@ class Block:
 
 
 @kernel("counts")
-def _unpack(data: Counts, top: int, left: int, counts: Counts) -> None:
+def _unpack(data: Counts, top: int, left: int, width: int, counts: Counts, at: int) -> None:
     for row in range(len(counts)):
-        halves, out = data[top + row // 2, left:], counts[row]
+        halves, out = data[top + row // 2, left:], counts[row, at : at + width]
         for column in range(len(out)):
             out[column] = halves[column] >> 4 if row % 2 else halves[column] & HALF_BYTE
+
+
+@kernel("data")
+def _pack(counts: Counts, data: Counts) -> None:
+    for row in range(len(counts)):
+        values, halves = counts[row], data[row // 2]
+        for column in range(len(halves)):
+            halves[column] = halves[column] | values[column] << 4 if row % 2 else values[column]
 
 
 def align_block(
@@ -78,9 +93,8 @@ def align_block(
         return Block(np.frombuffer(saved, dtype).reshape(-1, len(shorter)), len(rows), packed)
     data: Counts = measure.counts(rows, shorter).astype(dtype, copy=False)
     if packed:
-        counts, data = data, data[0::2].copy()
-        counts[1::2] *= HALF_BYTE + 1
-        data[: len(rows) // 2] |= counts[1::2]
+        counts, data = data, np.empty(((len(rows) + 1) // 2, len(shorter)), dtype)
+        _pack(counts, data)
     if store:
         store.save(name, data.reshape(-1).view(np.uint8).data)
     return Block(data, len(rows), packed)

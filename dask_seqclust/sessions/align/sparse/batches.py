@@ -8,6 +8,7 @@ import numpy as np
 from dask_seqclust.runtime.jit import inner, kernel
 from dask_seqclust.sessions.align import vectors as v
 from dask_seqclust.sessions.align.group import LANES, aligned_bytes, write_counts
+from dask_seqclust.sessions.align.intrinsics import AVX512
 from dask_seqclust.sessions.align.job import Job, Result
 from dask_seqclust.sessions.align.sabdm import LocalScores
 from dask_seqclust.sessions.align.sparse.chains import (
@@ -39,7 +40,7 @@ _ROWS = 8
 _PAIRS = _ROWS * TILE
 # Where filling every cell is as quick: at one match in so many cells, or for a list whose size is
 # so many times the root of its cells. Such a list is rare, and has a vector almost to itself.
-_CELLS_A_MATCH, _SIZE_BY_ROOT = 20, 4
+_CELLS_A_MATCH, _SIZE_BY_ROOT = 32 if AVX512 else 22, 4
 
 
 class Batch(NamedTuple):
@@ -101,11 +102,10 @@ def _pick(
         job.lane_offsets[start : start + TILE + 1],
     )
     lanes, cells = min(job.reach[row] - start, len(tile) - 1), len(session) * (tile[-1] - tile[0])
-    if (
-        lanes <= 0
-        or len(session) > MOST_ROWS
-        or count_matches(index, session) * _CELLS_A_MATCH >= cells
-    ):
+    if lanes <= 0 or len(session) > MOST_ROWS:
+        return picked
+    found = count_matches(index, session)
+    if (found + min(found, len(tile))) * _CELLS_A_MATCH >= cells:  # a pair costs as a match does
         return picked
     zero, first = v.zeros8(0), row % _ROWS * TILE
     list_matches(index, session, batch.lists[first * LIST_BYTES :], batch.sizes[first:])
