@@ -109,7 +109,7 @@ def fill_rows(
         else:
             gain = v.less_to_zero(gain, fade)
             if bounds is not None:
-                alive = v.as_floor(v.full(zero, min(column + 1, bounds.count) + 1))
+                alive = v.as_floor(v.full(zero, min(column + 1, bounds.most) + 1))
                 v.store(alive, cells, at + _ALIVE)
         gains = v.where(gain, masks, upper.masks + ahead)
         first = _advance(first, alive, up, tally, gains, steps, same, bounds)

@@ -5,11 +5,7 @@ cell, so that one comparison prefers the higher score and then the higher count.
 `chained`: the largest count of a chain of best alignments that ends above and to the left. A
 cell whose score is not above 0 starts afresh from there, and the last `chained` is the answer.
 
-Each pass takes the narrowest lanes that its values are known to fit, so a small radix pays. It need
-not exceed the counts, only their spread. The answer is at least `best / match`, and a column adds
-at most 1. So with `spare = columns - best / match`, a count that matters in column `j` lies between
-`j - spare` and `j`. Under a radix above `spare`, any value that is taken for a higher score than
-it has reads as a count below that range, and stays below it to the end.
+Each pass takes the narrowest lanes that its values are known to fit.
 """
 
 from typing import Any, NamedTuple
@@ -27,6 +23,7 @@ from dask_seqclust.sessions.align.group import (
     write_counts,
 )
 from dask_seqclust.sessions.align.local_rows import Moves, PageRow, decay, fill_rows
+from dask_seqclust.sessions.align.radix import Bounds, bounds_of, radix_for
 from dask_seqclust.sessions.ragged import Codes
 
 
@@ -49,13 +46,6 @@ class _Pairs(NamedTuple):
     scores: LocalScores
 
 
-class _Bounds(NamedTuple):
-    """What pass 2 knows of all lanes."""
-
-    count: int
-    columns: int  # or fewer, if that leaves each lane a `spare` of `count`
-
-
 @inner
 def _align(zero: Any, pairs: _Pairs, lane: int, same: Any, bounds: Any) -> Any:
     """One vector of lanes, from `lane` on: `best` if `bounds` is None, and otherwise the counts."""
@@ -63,13 +53,8 @@ def _align(zero: Any, pairs: _Pairs, lane: int, same: Any, bounds: Any) -> Any:
     columns, one = group.lengths[min(lanes, lane + v.lane_count(zero)) - 1], v.full(zero, 1)
     radix, matched, at_best = one, zero, zero
     if bounds is not None:
-        best, most = (
-            v.maximum(v.load_lanes(zero, group.best, lane), one),
-            v.full(zero, bounds.count),
-        )
-        least = v.add(v.shift_right(v.subtract(best, one), v.full(zero, _shift(scores))), one)
-        spare = v.less_to_zero(v.full(zero, bounds.columns), least)
-        radix, matched = v.add(v.minimum(spare, most), one), one
+        best = v.maximum(v.load_lanes(zero, group.best, lane), one)
+        radix, matched = radix_for(best, bounds), one
         at_best = v.multiply(best, radix)
     reward, fall = scores.match + scores.mismatch, v.times(radix, scores.border)
     mismatch, gap = v.times(radix, scores.mismatch), v.times(radix, scores.gap)
@@ -95,7 +80,7 @@ def _align(zero: Any, pairs: _Pairs, lane: int, same: Any, bounds: Any) -> Any:
 
 
 @inner
-def _count(zero: Any, pairs: _Pairs, same: Any, bounds: _Bounds, out: Planes, at: int) -> None:
+def _count(zero: Any, pairs: _Pairs, same: Any, bounds: Bounds, out: Planes, at: int) -> None:
     for lane in range(0, pairs.lanes, v.lane_count(zero)):
         counts = _align(zero, pairs, lane, same, bounds)
         write_counts(counts, pairs.lanes - lane, out, at + lane)
@@ -120,7 +105,8 @@ def count_sabdm(
 
     # A cell gains at most `headroom` on its neighbour, so a lane that wrapped around has held a
     # score within `headroom` of its ceiling, and `best` shows it.
-    headroom = scores.match + max(scores.mismatch, scores.gap)
+    penalty = max(scores.mismatch, scores.gap)
+    headroom = scores.match + penalty
     best = _align(narrow, pairs, 0, same, None)
     highest, most_shared = v.largest(best), v.largest(shared)
     if most_shared == 1 and headroom <= 0xFF:  # usual on a site of many pages
@@ -136,30 +122,12 @@ def count_sabdm(
 
     # A count uses each column once, and each row whose page the lane holds once.
     most = columns if most_shared == 0xFF else min(columns, most_shared)
-    bounds = _Bounds(most, min(columns, most + highest))
-    ceiling = _ceiling(highest, most, columns, scores)
-    if ceiling < 1 << 8:  # wider lanes spare their top bit, for `replace_below`
+    bounds = bounds_of(highest, most, columns, scores.match, penalty)
+    if bounds.ceiling < 1 << 8:  # wider lanes spare their top bit, for `replace_below`
         _count(v.register8(0), pairs, same, bounds, out, at)
-    elif ceiling < 1 << 15:
+    elif bounds.ceiling < 1 << 15:
         _count(v.register16(0), pairs, same, bounds, out, at)
-    elif ceiling < 1 << 31:
+    elif bounds.ceiling < 1 << 31:
         _count(v.register32(0), pairs, same, bounds, out, at)
     else:
         _count(v.register64(0), pairs, same, bounds, out, at)
-
-
-@inner
-def _shift(scores: LocalScores) -> int:
-    """To divide by the match score, or by a little more."""
-    return v.bit_length(scores.match - 1)
-
-
-@inner
-def _ceiling(highest: int, most: int, columns: int, scores: LocalScores) -> int:
-    """No value of pass 2 is higher, in a lane whose best score is up to `highest`."""
-    penalty, span = max(scores.mismatch, scores.gap), (columns + 1) << _shift(scores)
-    worst = min(highest, max(0, span - penalty) // 2)  # the radix falls as the score rises
-    scored = min(
-        (worst + penalty) * (span - worst) >> _shift(scores), (highest + penalty) * (most + 1)
-    )
-    return max(scored, (scores.match + penalty) * (most + 1)) + most

@@ -5,6 +5,7 @@ from scipy.sparse import csr_array
 
 from dask_seqclust.sessions.align.measures import Measure
 from dask_seqclust.sessions.align.pairs import align_groups
+from dask_seqclust.sessions.align.sparse.batches import LEAST_VISITS, align_sparse
 from dask_seqclust.sessions.cluster.medoids.pricing import Points, price_counts
 from dask_seqclust.sessions.cluster.medoids.swaps import Standing, find_medoids, rerank
 from dask_seqclust.sessions.cluster.mixture.annealing import anneal
@@ -17,12 +18,18 @@ _WEIGHTS = np.ones(len(_SESSIONS))
 
 def kernels_need_compiling() -> bool:
     """Whether another process could save this one the wait."""
-    return rerank.can_be_cached and not (align_groups.is_cached and rerank.is_cached)
+    slowest = (align_groups, align_sparse, rerank)
+    return rerank.can_be_cached and not all(kernel.is_cached for kernel in slowest)
 
 
 def _align() -> None:
     whole = (0, len(_SESSIONS))
     align_block(_SESSIONS, whole, whole, Measure(), None).unpacked()
+
+
+def _align_many() -> None:
+    many = _SESSIONS.take(np.zeros(LEAST_VISITS, int))
+    Measure().counts(many, many)
 
 
 def _price() -> None:
@@ -39,4 +46,4 @@ def _anneal() -> None:
     anneal(csr_array(np.eye(2)), np.arange(2), 2, [1], np.random.default_rng(0))
 
 
-WARM_UPS = (_align, _price, _swap, _anneal)
+WARM_UPS = (_align, _price, _swap, _anneal, _align_many)

@@ -95,9 +95,9 @@ def near_copies(length, pages):
     return original.tolist(), [original.tolist(), changed.tolist(), changed[1:].tolist()]
 
 
-# Pass 2 leaves 8 bits at 10 pages, 16 at 180, and with the large scores 32 at 2,073. Pass 1
+# Pass 2 leaves 8 bits at 21 pages, 16 at 254, and with the large scores 32 at 2,896. Pass 1
 # leaves 8 bits at 127 pages. A count leaves its byte at 256, and NW leaves 16 bits at 103.
-@pytest.mark.parametrize("length", [9, 10, 11, 102, 103, 126, 127, 128, 179, 180, 181, 255, 256])
+@pytest.mark.parametrize("length", [20, 21, 102, 103, 126, 127, 128, 253, 254, 255, 256])
 def test_each_boundary_of_lane_width(length):
     a, others = near_copies(length, pages=5)
     sabdm = [naive.sabdm_count_by_recurrence(a, b) for b in others]
@@ -106,7 +106,17 @@ def test_each_boundary_of_lane_width(length):
     assert Measure("nw").counts(ragged([a]), ragged(others)).tolist() == [nw]
 
 
-@pytest.mark.parametrize("length", [2071, 2072, 2073, 2074, 2200])
+@pytest.mark.parametrize("border", ["paper", "free"])
+@pytest.mark.parametrize(("match", "mismatch", "gap"), [(2, -1, -1), (1, -1, -1), (3, -2, 0)])
+def test_counts_above_the_radix(match, mismatch, gap, border):
+    """Two pages give high scores, and with those a radix far below the counts."""
+    scores = {"match": match, "mismatch": mismatch, "gap": gap, "border": border}
+    rows, lanes = naive.random_sessions(7, 8, 2, 40, 21), naive.random_sessions(8, 40, 2, 20, 12)
+    expected = [[naive.sabdm_count_by_recurrence(a, b, **scores) for b in lanes] for a in rows]
+    assert Measure(**scores).counts(ragged(rows), ragged(lanes)).tolist() == expected
+
+
+@pytest.mark.parametrize("length", [2894, 2895, 2896, 2897])
 def test_the_boundary_of_64_bit_lanes(length):
     a = list(range(length))
     b = [*a[:1000], length, *a[1001:]]
@@ -123,7 +133,7 @@ def test_a_very_long_session_with_over_65536_pages():
 
 
 def test_the_counts_are_the_same_without_wide_vectors():
-    """Masks are then bytes, and rows are filled one at a time."""
+    """Masks are then bytes, and pass 2 takes half the lanes at a time."""
     many = naive.random_sessions(3, 80, pages=90, longest=30) + naive.random_sessions(3, 20, 2, 150)
     program = f"""
 from dask_seqclust.sessions.align.measures import Measure

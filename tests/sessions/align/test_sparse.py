@@ -4,6 +4,7 @@ import pytest
 from dask_seqclust.sessions.align import pairs
 from dask_seqclust.sessions.align.measures import Measure
 from dask_seqclust.sessions.align.sabdm import LocalScores
+from dask_seqclust.sessions.align.sparse import batches
 from tests import naive
 from tests.sessions.align.test_measures import ragged
 
@@ -17,6 +18,7 @@ def pending(monkeypatch):
         settle(job, result, *rest)
         left.append(int(result.pending.sum()))
 
+    monkeypatch.setattr(batches, "LEAST_VISITS", 0)
     monkeypatch.setattr(pairs, "settle_sparse", watched)
     return left
 

@@ -36,11 +36,12 @@ from dask_seqclust.sessions.align.sparse.index import (
 )
 from dask_seqclust.sessions.ragged import Indices
 
+LEAST_VISITS = 1000  # in the rows' sessions together: fewer do not repay an index
 _ROWS = 8
 _PAIRS = _ROWS * TILE
 # Where filling every cell is as quick: at one match in so many cells, or for a list whose size is
 # so many times the root of its cells. Such a list is rare, and has a vector almost to itself.
-_CELLS_A_MATCH, _SIZE_BY_ROOT = 32 if AVX512 else 22, 4
+_CELLS_A_MATCH, _SIZE_BY_ROOT = 32 if AVX512 else 22, 5
 
 
 class Batch(NamedTuple):
@@ -57,6 +58,8 @@ class Batch(NamedTuple):
 def settle_sparse(job: Job, result: Result, scores: LocalScores, page_count: int) -> None:
     """Do the part of a job that is quicker by its matches. The rest stays pending."""
     if not (scores.mismatch == scores.gap == 1 and scores.match <= HIGHEST_SCORE):
+        return
+    if len(job.codes) < LEAST_VISITS:
         return
     lengths = np.diff(job.lane_offsets)
     if (short := int(np.searchsorted(lengths, MOST_COLUMNS, "right"))) < len(lengths):

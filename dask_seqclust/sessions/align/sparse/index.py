@@ -121,7 +121,6 @@ def list_matches(index: Index, session: Codes, lists: Bytes, sizes: Bytes) -> No
     for row in range(len(session)):
         slot, rows = v.element(index.slots, v.element(session, row)), row * _EACH_ROW_BYTE
         for entry in range(v.element(index.starts, slot), v.element(index.stops, slot)):
-            v.keep_rolled(entry)
             size = v.byte(sizes, v.element(index.sessions, entry))
             matches = v.element(index.columns, entry) | rows
             v.store(matches, lists, v.element(index.places, entry) + 2 * size)
