@@ -9,7 +9,7 @@ from dask_seqclust.errors import InputError
 from dask_seqclust.snippets.methods import DEFAULT_METHOD, METHODS
 from dask_seqclust.snippets.results import Cluster, Clustering, Result, Settings, strings
 from dask_seqclust.snippets.similar.encoder import locate
-from dask_seqclust.snippets.words.markup import plain_result
+from dask_seqclust.snippets.words.markup import plain_results
 from dask_seqclust.snippets.words.tokens import CHARACTERS_READ
 
 __all__ = ["DEFAULT_METHOD", "MAX_RESULTS", "METHODS", "check", "cluster_results"]
@@ -72,7 +72,7 @@ def cluster_snippets(
     settings = Settings.of(
         min_size, language, stop_words, stop_labels, synonyms, embeddings, max_clusters, granularity
     )
-    results = list(map(plain_result, *columns))
+    results = plain_results(*columns)
     return list(cluster_results(results, query, method, settings).clusters)
 
 

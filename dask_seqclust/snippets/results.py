@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from os import PathLike, fspath
+from typing import NamedTuple
 
 from dask_seqclust.errors import InputError
 from dask_seqclust.snippets.languages import AUTO, language_named
@@ -11,8 +12,7 @@ from dask_seqclust.snippets.languages import AUTO, language_named
 GRANULARITIES = {"coarser": 0.35, "coarse": 0.6, "normal": 1.0, "fine": 1.6, "finer": 2.4}
 
 
-@dataclass(frozen=True, slots=True)
-class Result:
+class Result(NamedTuple):
     """One search result, as plain text: its markup is already gone."""
 
     snippet: str

@@ -113,7 +113,8 @@ def _distinct(results: Sequence[Result]) -> tuple[list[Result], list[list[int]]]
 
     Their order follows from the texts alone, so the order of the input cannot matter.
     """
-    rows = sorted([(one.title, one.snippet, one.url, at) for at, one in enumerate(results)])
+    snippets, titles, urls = zip(*results, strict=True) if results else ((), (), ())
+    rows = sorted(zip(titles, snippets, urls, range(len(results)), strict=True))
     copies: dict[tuple[str, str], list[int]] = {}
     for title, snippet, _, at in rows:
         copies.setdefault((title, snippet), []).append(at)

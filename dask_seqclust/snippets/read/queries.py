@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from dask_seqclust.snippets.results import Result
-from dask_seqclust.snippets.words.markup import plain_result
+from dask_seqclust.snippets.words.markup import plain_results
 
 TEXTS = ("title", "snippet", "url")
 CLASSES = pl.List(pl.String)
@@ -67,7 +67,7 @@ class Queries:
 
     def __iter__(self) -> Iterator[Query]:
         for name, terms, ids, *texts, gold, error in self.table.iter_rows(buffer_size=64):
-            yield Query(name, terms, ids, list(map(plain_result, *texts)), gold, error)
+            yield Query(name, terms, ids, plain_results(*texts), gold, error)
 
     @property
     def sizes(self) -> list[int]:

@@ -15,21 +15,46 @@ MOST_ROUNDS = 20
 
 def average_link(similarity: Matrix, cut: float) -> Numbers:
     """Merge groups while their mean similarity is above `cut`. Gives each result's group."""
-    from scipy.cluster.hierarchy import linkage
-    from scipy.spatial.distance import squareform
+    size, means = len(similarity), similarity.astype(np.float64)
+    np.fill_diagonal(means, -np.inf)
+    groups = np.arange(size)
+    _merge(means, float(cut), np.ones(size), np.empty(size, np.int64), groups)
+    return numbered(groups)[0]
 
-    size = len(similarity)
-    if size == 1:
-        return np.zeros(1, np.int64)
-    pairs = squareform(similarity, checks=False)
-    top = max(float(pairs.max()), cut)
-    tree = linkage(np.subtract(top, pairs, dtype=np.float64), "average")
-    # `fcluster` would take longer to check the tree than `linkage` took to grow it.
-    roots = list(range(2 * size))
-    merges = tree[tree[:, 2] < top - cut, :2].astype(int).tolist()
-    for merged, (left, right) in reversed(list(enumerate(merges, size))):
-        roots[left] = roots[right] = roots[merged]
-    return numbered(np.array(roots[:size]))[0]
+
+@ShortKernel
+def _merge(
+    means: NDArray[np.float64],
+    cut: float,
+    sizes: NDArray[np.float64],
+    chain: Numbers,
+    groups: Numbers,
+) -> None:
+    """Follow nearest neighbours until two are each other's. SciPy takes longer to check its input.
+
+    A group goes by its first result.
+    """
+    for first in range(len(groups)):
+        chain[0], depth = first, int(sizes[first] > 0)
+        while depth:
+            last, before = chain[depth - 1], chain[depth - 2] if depth > 1 else ABSENT
+            nearest, most = before, cut if before == ABSENT else means[last, before]
+            for other in range(first, len(groups)):
+                if means[last, other] > most:
+                    nearest, most = other, means[last, other]
+            if nearest == ABSENT:
+                break
+            if nearest != before:
+                chain[depth], depth = nearest, depth + 1
+                continue
+            kept, gone = min(last, before), max(last, before)
+            share = sizes[gone] / (sizes[kept] + sizes[gone])
+            for other in range(first, len(groups)):
+                mean = (1 - share) * means[kept, other] + share * means[gone, other]
+                means[kept, other], means[other, kept], means[other, gone] = mean, mean, -np.inf
+            sizes[kept], sizes[gone], groups[gone] = sizes[kept] + sizes[gone], 0, kept
+            depth = max(depth - 2, 1)
+        groups[first] = groups[groups[first]]
 
 
 def settle(similarity: Matrix, groups: Numbers, cut: float) -> Numbers:

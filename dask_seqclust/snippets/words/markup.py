@@ -2,6 +2,7 @@
 
 import html
 import re
+from collections.abc import Iterable
 
 from dask_seqclust.snippets.results import Result
 
@@ -26,8 +27,9 @@ _CONTROL = re.compile(r"\x1b\[[\d;]*+[A-Za-z]|[\0-\x08\x0e-\x1b\x7f]")
 _ENTITY = re.compile(r"&(?:amp;)*#?\w{1,32};|&amp;")
 
 
-def plain_result(title: str, snippet: str, url: str) -> Result:
-    return Result(plain_text(snippet), plain_text(title), unescape(url).strip())
+def plain_results(titles: Iterable[str], snippets: Iterable[str], urls: Iterable[str]) -> list[Result]:
+    columns = map(plain_text, snippets), map(plain_text, titles), map(str.strip, map(unescape, urls))
+    return list(map(Result._make, zip(*columns, strict=True)))
 
 
 def plain_text(text: str) -> str:

@@ -14,7 +14,8 @@ from dask_seqclust.snippets.languages import ENGLISH
 WordKey = Callable[[str], str]
 KeyByLanguage = Callable[[str], WordKey]
 # Their hypernym, and then the words of one meaning, the commonest first.
-Synonyms = tuple[str, ...]
+Synonyms = list[str]
+_NO_HYPERNYM = "-"
 
 # A Korean word without its particle, or the first six letters of a Latin or Cyrillic word.
 _ROUGH_STEM = re.compile(
@@ -41,35 +42,37 @@ def meaning_key(language: str) -> WordKey:
     stem = stem_key(language)
     if language != ENGLISH:
         return stem
-
-    table = _table()
-
-    def meaning(word: str) -> str:
-        entry = table.get(word) or _inflected(word, table)
-        return stem(entry[1] if entry else word)
-
-    return meaning
+    return _WordNet(lambda line: stem(line[1]), otherwise=stem).__getitem__
 
 
 def hypernym(word: str) -> str | None:
     """The kind of thing that an English word names: "poodle" gives "dog"."""
-    entry = _table().get(word) or _inflected(word, _table())
-    return entry[0] if entry and entry[0] != "-" else None
+    return None if (kind := _hypernyms()[word]) == _NO_HYPERNYM else kind
 
 
 def _rough_stem(word: str) -> str:
     return found[0] if (found := _ROUGH_STEM.match(word)) else word
 
 
-def _inflected(word: str, table: dict[str, Synonyms]) -> Synonyms | None:
-    for ending, replacement in _ENDINGS_BY_LAST_LETTER.get(word[-1:], ()):
-        if word.endswith(ending) and (entry := table.get(word[: -len(ending)] + replacement)):
-            return entry
-    return None
+class _WordNet(dict[str, str]):
+    """A fact about the meaning of each English word, however it is inflected."""
+
+    def __init__(self, fact: Callable[[Synonyms], str], otherwise: WordKey) -> None:
+        packed = files("dask_seqclust.snippets").joinpath("data/meanings.txt.xz").read_bytes()
+        _format, *lines = lzma.decompress(packed).decode().splitlines()
+        for line in map(str.split, lines):
+            known = fact(line)
+            for word in line[1:]:
+                self[word] = known
+        self._otherwise = otherwise
+
+    def __missing__(self, word: str) -> str:
+        for ending, replacement in _ENDINGS_BY_LAST_LETTER.get(word[-1:], ()):
+            if word.endswith(ending) and (known := self.get(word[: -len(ending)] + replacement)):
+                return known
+        return self._otherwise(word)
 
 
 @cache
-def _table() -> dict[str, Synonyms]:
-    packed = files("dask_seqclust.snippets").joinpath("data/meanings.txt.xz").read_bytes()
-    _format, *lines = lzma.decompress(packed).decode().splitlines()
-    return {word: entry for entry in map(tuple, map(str.split, lines)) for word in entry[1:]}
+def _hypernyms() -> _WordNet:
+    return _WordNet(lambda line: line[0], otherwise=lambda _: _NO_HYPERNYM)

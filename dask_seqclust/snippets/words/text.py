@@ -57,10 +57,11 @@ class Words:
     @cached_property
     def keys(self) -> list[str]:
         spelt, ids = self.forms.strings(), self.key_ids.tolist()
-        names = {
-            key_id: self.vocabularies[key_id // len(spelt)].key(spelt[key_id % len(spelt)])
-            for key_id in set(ids) - {ABSENT}
-        }
+        used, names = set(ids), {}
+        for language, known in enumerate(self.vocabularies):
+            own = [key_id for key_id in used if key_id // len(spelt) == language]
+            keys = known.keys([spelt[key_id % len(spelt)] for key_id in own])
+            names.update(zip(own, keys, strict=True))
         return [names.get(key_id) or BREAK for key_id in ids]
 
     @cached_property
@@ -99,8 +100,11 @@ def clean(
     forms = tokens.spans[firsts]
     languages, language_ids = _languages(settings.language, results, tokens, forms, form_ids)
     vocabularies = [vocabulary(key, one, settings.stop_words, synonyms) for one in languages]
-    key_table = _key_ids(forms, vocabularies)
     query_start = int(tokens.fields.searchsorted(len(texts)))
+    is_used = np.zeros((len(languages), len(firsts)), bool)
+    is_used[language_ids[tokens.fields[:query_start] // FIELDS], form_ids[:query_start]] = True
+    is_used[:, form_ids[query_start:]] = True
+    key_table = _key_ids(forms, vocabularies, is_used)
     is_query_key = _marked(key_table, form_ids[query_start:][tokens.is_word[query_start:]])
 
     rows = np.empty((5, query_start), np.int64)
@@ -168,9 +172,15 @@ def _keep(
     return count
 
 
-def _key_ids(forms: Spans, vocabularies: list[Vocabulary]) -> Numbers:
+def _key_ids(forms: Spans, vocabularies: list[Vocabulary], is_used: Marks) -> Numbers:
     """A table with a row a language and a column a form. A key's id is its first cell's index."""
-    hashes = np.concatenate([one.hashes(forms) for one in vocabularies])
+    hashes = np.full(is_used.size, hash(BREAK))
+    hashes[is_used.ravel()] = np.concatenate(
+        [
+            known.hashes(forms if used.all() else forms[used.nonzero()[0]])
+            for known, used in zip(vocabularies, is_used, strict=True)
+        ]
+    )
     numbers, firsts = numbered(hashes)
     ids = firsts[numbers]
     ids[hashes == hash(None)], ids[hashes == hash(BREAK)] = _STOP_WORD, ABSENT

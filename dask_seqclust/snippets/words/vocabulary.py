@@ -34,15 +34,16 @@ class Vocabulary:
         self._known = np.zeros((SLOTS, 2), np.int64)
         self._lock = threading.Lock()
 
-    def key(self, form: str) -> str | None:
-        word = form if form.isascii() and form.isalnum() else normal_form(form)
-        # As a break, the user's stop word stays even out of the middle of a label.
-        if self._unwanted and self._stem(word) in self._unwanted:
-            return BREAK
-        if word in self._stops:
-            return None
-        found = self._key(word) or word
-        return self._counts_as.get(found, found)
+    def keys(self, forms: list[str]) -> list[str | None]:
+        words = [form if form.isascii() and form.isalnum() else normal_form(form) for form in forms]
+        key, stops = self._key, self._stops
+        keys = [None if word in stops else key(word) or word for word in words]
+        if self._counts_as:
+            keys = [found and self._counts_as.get(found, found) for found in keys]
+        if self._unwanted:  # as a break, the user's stop word stays out of the middle of a label
+            stems = zip(map(self._stem, words), keys, strict=True)
+            keys = [BREAK if stem in self._unwanted else found for stem, found in stems]
+        return keys
 
     def hashes(self, forms: Spans) -> Numbers:
         """The hash of each word's key."""
@@ -50,9 +51,10 @@ class Vocabulary:
         with self._lock:
             known = self._known.take(slots, axis=0)
             new = np.flatnonzero(known[:, 0] != forms.digests)
-            known[new, 0] = forms.digests[new]
-            known[new, 1] = list(map(hash, map(self.key, forms[new].strings())))
-            self._known[slots[new]] = known[new]
+            if len(new):
+                unknown = forms[new]
+                hashes = np.fromiter(map(hash, self.keys(unknown.strings())), np.int64, len(new))
+                self._known[slots[new]] = known[new] = np.column_stack([unknown.digests, hashes])
         return known[:, 1]
 
 

@@ -4,6 +4,7 @@ from itertools import combinations
 
 import numpy as np
 import pytest
+from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 
 from dask_seqclust.snippets.similar.linking import average_link, settle
@@ -26,6 +27,14 @@ def test_no_two_linked_groups_are_nearer_than_the_cut(size, cut):
     members = [np.flatnonzero(groups == group) for group in set(groups)]
     assert all(similarity[np.ix_(*pair)].mean() <= cut for pair in combinations(members, 2))
     assert all(similarity[np.ix_(one, one)].max() > cut for one in members if len(one) > 1)
+
+
+@pytest.mark.parametrize("cut", [0.5, 0.55, 0.7])
+def test_the_groups_are_scipys(cut):
+    similarity = random_similarity(1, 150)
+    tree = linkage(1 - squareform(similarity).astype(float), "average")
+    expected = together(fcluster(tree, 1 - cut, "distance"))
+    assert (together(average_link(similarity, cut)) == expected).all()
 
 
 def test_results_in_no_group_join_one_or_begin_their_own():
