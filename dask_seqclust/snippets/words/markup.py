@@ -27,8 +27,14 @@ _CONTROL = re.compile(r"\x1b\[[\d;]*+[A-Za-z]|[\0-\x08\x0e-\x1b\x7f]")
 _ENTITY = re.compile(r"&(?:amp;)*#?\w{1,32};|&amp;")
 
 
-def plain_results(titles: Iterable[str], snippets: Iterable[str], urls: Iterable[str]) -> list[Result]:
-    columns = map(plain_text, snippets), map(plain_text, titles), map(str.strip, map(unescape, urls))
+def plain_results(
+    titles: Iterable[str], snippets: Iterable[str], urls: Iterable[str]
+) -> list[Result]:
+    columns = (
+        map(plain_text, snippets),
+        map(plain_text, titles),
+        map(str.strip, map(unescape, urls)),
+    )
     return list(map(Result._make, zip(*columns, strict=True)))
 
 

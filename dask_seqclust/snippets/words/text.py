@@ -57,7 +57,7 @@ class Words:
     @cached_property
     def keys(self) -> list[str]:
         spelt, ids = self.forms.strings(), self.key_ids.tolist()
-        used, names = set(ids), {}
+        used, names = set(ids), dict[int, str | None]()
         for language, known in enumerate(self.vocabularies):
             own = [key_id for key_id in used if key_id // len(spelt) == language]
             keys = known.keys([spelt[key_id % len(spelt)] for key_id in own])

@@ -1,7 +1,7 @@
 """What each word counts as, given a language and the user's own words."""
 
 import threading
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import numpy as np
 
@@ -15,6 +15,12 @@ BREAK = ""
 SLOTS = 1 << 18
 
 
+@cache
+def _stops_in(language: str) -> frozenset[str]:
+    # Results in any language quote English.
+    return stop_words(language) | stop_words(ENGLISH) | SHORT_WORDS
+
+
 class Vocabulary:
     """Gives the keys of words in lower case. That of a stop word is None."""
 
@@ -25,8 +31,7 @@ class Vocabulary:
         users_stops: frozenset[str],
         synonyms: tuple[tuple[str, str], ...],
     ) -> None:
-        # Results in any language quote English.
-        self._stops = stop_words(language) | stop_words(ENGLISH) | SHORT_WORDS
+        self._stops = _stops_in(language)
         self._stem, self._key = stem_key(language), (key := key_in(language))
         self._unwanted = {self._stem(normal_form(word)) for word in users_stops}
         self._counts_as = {key(normal_form(word)): key(normal_form(to)) for word, to in synonyms}
