@@ -89,7 +89,8 @@ class SessionJob:
     @property
     def _answer_seconds(self) -> float:
         read = self.screening.read
-        return len(read) / SESSIONS_A_SECOND + len(read.distinct.codes) / PAGES_A_SECOND
+        here = len(read) / SESSIONS_A_SECOND + len(read.distinct.codes) / PAGES_A_SECOND
+        return max(here, method_named(self.method).judging_seconds(self.request))
 
     @progress.stage(DESCRIBING)
     def _answers(self, fit: Fit, k_range: KRange | None) -> SessionClusters:

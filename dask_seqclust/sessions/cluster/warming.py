@@ -9,6 +9,7 @@ from dask_seqclust.sessions.align.sparse.batches import LEAST_VISITS, align_spar
 from dask_seqclust.sessions.cluster.medoids.pricing import Points, price_counts
 from dask_seqclust.sessions.cluster.medoids.swaps import Standing, find_medoids, rerank
 from dask_seqclust.sessions.cluster.mixture.annealing import anneal
+from dask_seqclust.sessions.cluster.mixture.consensus import Consensus
 from dask_seqclust.sessions.matrix.block import align_block
 from dask_seqclust.sessions.ragged import Ragged
 
@@ -43,7 +44,9 @@ def _swap() -> None:
 
 
 def _anneal() -> None:
-    anneal(csr_array(np.eye(2)), np.arange(2), 2, [1], np.random.default_rng(0))
+    evidence = csr_array(np.eye(2))
+    groups = anneal(evidence, np.arange(2), 2, [1], np.random.default_rng(0))
+    Consensus.of(evidence, [groups], 2)
 
 
 WARM_UPS = (_align, _price, _swap, _anneal, _align_many)

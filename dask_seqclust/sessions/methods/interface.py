@@ -72,3 +72,4 @@ class SessionMethod(NamedTuple):
     forecast: Callable[[Request, float], str]  # what it would take, beside so many other seconds
     cuts: Callable[[Request], Cuts] | None = None  # without it, each k of a range is fitted anew
     literal: bool = False  # it takes pages as they were read, where the others get them veiled
+    judging_seconds: Callable[[Request], float] = lambda _: 0  # where `judge` takes long

@@ -14,7 +14,7 @@ from dask_seqclust.runtime.tasks import TaskGroup, thread_count
 from dask_seqclust.sessions.cluster.centres import central_rows
 from dask_seqclust.sessions.cluster.labelling import Labelling
 from dask_seqclust.sessions.cluster.medoids.prototypes import Prototypes
-from dask_seqclust.sessions.cluster.mixture import placing, search, tasks
+from dask_seqclust.sessions.cluster.mixture import cost, placing, search, tasks
 from dask_seqclust.sessions.cluster.mixture.choice import SCORED_SESSIONS, TriedK
 from dask_seqclust.sessions.cluster.mixture.clues import Clues
 from dask_seqclust.sessions.cluster.mixture.counts import Sums, likeliest, log_chances, tally
@@ -30,24 +30,20 @@ from dask_seqclust.sessions.quality.silhouettes import affordable
 from dask_seqclust.sessions.ragged import Floats
 
 _FIRST_STEP_SESSIONS = 1_000
-_CENTRING = "Finding typical sessions"
-_SECONDS_A_PAGE = {tasks.REFINING: 0.3e-6, _CENTRING: 0.7e-6}
-_SECONDS_A_SAMPLED_PAGE = 4e-6
-_BYTES_A_PAGE, _BYTES_TO_SEARCH = 100, 100_000_000
 
 
 def fit(request: Request) -> Fit:
     if request.measure.metric.pairwise:
         raise InputError("a mixture needs sessions, not their distances; use --method=medoids")
     sessions, weights = request.sessions, _in_sessions(request.weights)
-    for title, seconds in _expected_seconds(request).items():
+    for title, seconds in cost.stage_seconds(request.sessions.distinct, thread_count()).items():
         progress.expect(title, seconds)
     first_step = _first_step(request)
     first = medoids.fit(first_step)
     mixture, choice = _search(request, weights, first_step.sessions, first)
     parts = tasks.Parts.of(mixture.clues, sessions)
     mixture = tasks.refine(parts, weights, mixture)
-    with progress.stage(_CENTRING):
+    with progress.stage(cost.CENTRING):
         places = placing.place(parts, mixture)
         while choice and 0 < len(used := placing.used(places, weights)) < len(mixture.shares):
             places = placing.place(parts, mixture := mixture.only(used))
@@ -91,15 +87,21 @@ def judge(request: Request, fit: Fit) -> Delayed:
     return sum_up.call(held_out.with_verdict, quality, gains)
 
 
+def _judging_seconds(request: Request) -> float:
+    return cost.judging_seconds(request.sessions.distinct, thread_count())
+
+
 def forecast(request: Request, other_seconds: float) -> str:
-    seconds = other_seconds + sum(_expected_seconds(request).values())
-    first_step, pages = _first_step(request), len(request.sessions.distinct.codes)
+    seconds = other_seconds + sum(
+        cost.stage_seconds(request.sessions.distinct, thread_count()).values()
+    )
+    first_step = _first_step(request)
     if first_step.sessions is request.sessions:
         return medoids.forecast(first_step, seconds)
     facts = {
         "Distinct sessions": f"{np.count_nonzero(request.weights):,}",
         "Search": f"sample (k-medoids starts it on {len(first_step.weights):,})",
-        "Memory": format_bytes(_BYTES_TO_SEARCH + _BYTES_A_PAGE * pages),
+        "Memory": format_bytes(cost.needed_bytes(request.sessions.distinct)),
         "Expected time": f"{seconds:,.1f} s on {thread_count():,} threads",
     }
     return "\n".join(f"{name + ':':19}{fact}" for name, fact in facts.items())
@@ -119,14 +121,6 @@ def _first_step(request: Request) -> Request:
         sessions = Sessions(sessions.pages, sessions.distinct.take(rows), np.arange(len(rows)))
     k = min(search.GROUPS[0], int(np.count_nonzero(weights)))
     return replace(request, sessions=sessions, weights=weights, k=k)
-
-
-def _expected_seconds(request: Request) -> dict[str, float]:
-    distinct, threads = request.sessions.distinct, thread_count()
-    sampled = len(distinct.codes) * min(1, search.SAMPLE_SESSIONS / len(distinct))
-    stages = {title: cost * len(distinct.codes) for title, cost in _SECONDS_A_PAGE.items()}
-    stages[tasks.SEARCHING] = _SECONDS_A_SAMPLED_PAGE * sampled
-    return {title: seconds / threads for title, seconds in stages.items()}
 
 
 @progress.stage(tasks.SEARCHING)
@@ -175,4 +169,4 @@ def _shortfall(found: int, k: int) -> str:
     return note if 0 < found < k else ""
 
 
-MIXTURE = SessionMethod(fit, assign, judge, forecast)
+MIXTURE = SessionMethod(fit, assign, judge, forecast, judging_seconds=_judging_seconds)

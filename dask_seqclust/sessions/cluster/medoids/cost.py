@@ -84,7 +84,7 @@ def seconds_a_cell(sessions: Ragged, measure: Measure) -> float:
 
 
 def _time_a_cell(sessions: Ragged, measure: Measure) -> float:
-    measure.counts(sessions.slice(0, 32), sessions.slice(0, 64))  # loads the kernels
+    measure.counts(sessions, sessions)  # loads the kernels, and which those are depends on the size
     start = time.perf_counter()
     measure.counts(sessions, sessions)
     # The clock's own noise must not pass for the cost of a tiny sample's few cells.

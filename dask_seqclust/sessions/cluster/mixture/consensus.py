@@ -8,8 +8,11 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array, hstack
+from numpy.typing import NDArray
+from scipy.linalg import eigh
+from scipy.sparse import csr_array
 
+from dask_seqclust.runtime.jit import kernel
 from dask_seqclust.sessions.cluster.mixture.clues import Evidence
 from dask_seqclust.sessions.cluster.mixture.counts import membership
 from dask_seqclust.sessions.ragged import Floats, Indices
@@ -26,16 +29,19 @@ class Consensus(NamedTuple):
     @classmethod
     def of(cls, evidence: Evidence, groupings: Sequence[Indices], most: int) -> "Consensus":
         """Of each run's group for each session, or -1. It can be cut into `most` clusters."""
-        votes = hstack(list(map(_members, groupings)), format="csr")
-        votes = votes[:, np.flatnonzero(votes.sum(axis=0))]
-        members = votes.T.tocsr()
-        links = (members @ votes).toarray()
-        np.fill_diagonal(links, 0)
-        alike = _likeness(members, evidence)
+        groups = _numbered(groupings)
+        placed, count = groups.T >= 0, int(groups.max()) + 1
+        starts = np.append(0, placed.sum(axis=1).cumsum())
+        votes = csr_array((np.ones(starts[-1]), groups.T[placed], starts), (len(placed), count))
+        links = np.zeros((count + 1, count + 1))  # the last of each is for -1
+        _count_shared(groups, links)
+        links = links[:-1, :-1] + links[:-1, :-1].T
+        alike = _likeness(votes.T.tocsr(), evidence)
         links += _WEIGHT_OF_CLUES * max(links.sum(), 1) / alike.sum() * alike
         roots = np.sqrt(links.sum(axis=1))
-        values, vectors = np.linalg.eigh(links / np.outer(roots, roots))
-        return cls(votes, (vectors * np.maximum(values, 1e-3))[:, : -most - 1 : -1])
+        largest = max(0, count - most), count - 1
+        values, vectors = eigh(links / np.outer(roots, roots), subset_by_index=largest)
+        return cls(votes, (vectors * np.maximum(values, 1e-3))[:, ::-1])
 
     def cut(self, k: int, rows: Indices | slice = slice(None)) -> Indices:
         """For each session, the one of up to `k` clusters that most of its groups are in."""
@@ -62,6 +68,24 @@ def agreement(groupings: Sequence[Indices], labels: Indices) -> float:
     clusters = membership(labels, labels.max() + 1)
     overlaps = ((_members(groups).T @ clusters).toarray() for groups in groupings)
     return float(np.mean([both.max(axis=1).sum() / max(both.sum(), 1) for both in overlaps]))
+
+
+def _numbered(groupings: Sequence[Indices]) -> NDArray[np.int32]:
+    """A row for each run, whose groups that have members are numbered on from the last run's."""
+    numbered, taken = np.empty((len(groupings), len(groupings[0])), np.int32), 0
+    for row, groups in zip(numbered, groupings, strict=True):
+        filled = np.cumsum(np.bincount(groups + 1, minlength=2)[1:] > 0)
+        row[:], taken = np.append(taken + filled - 1, -1)[groups], taken + filled[-1]
+    return numbered
+
+
+@kernel("shared")
+def _count_shared(groups: NDArray[np.int32], shared: Floats) -> None:
+    """The sessions that each group shares with each of a later run."""
+    for run in range(len(groups)):
+        for later in range(run + 1, len(groups)):
+            for session in range(groups.shape[1]):
+                shared[groups[run, session], groups[later, session]] += 1
 
 
 def _members(groups: Indices) -> csr_array:

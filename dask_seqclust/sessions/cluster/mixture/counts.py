@@ -32,8 +32,11 @@ def membership(labels: Indices, k: int, weights: Floats | float = 1.0) -> csr_ar
 
 
 def tally(evidence: Evidence, labels: Indices, k: int) -> Floats:
-    counts: Floats = Sums.of(evidence, labels, k).counts.toarray(order="C")
-    return counts
+    """The `counts` of `Sums`, as a dense table."""
+    columns = np.repeat(labels + 1, np.diff(evidence.indptr))  # the first is for the label -1
+    cells = evidence.indices.astype(np.int64) * (k + 1) + columns
+    counts = np.bincount(cells, evidence.data, evidence.shape[1] * (k + 1))
+    return counts.reshape(-1, k + 1)[:, 1:].astype(np.float64, order="C")
 
 
 def prior(totals: Floats) -> Floats:

@@ -85,7 +85,7 @@ def find_groups(evidence: Evidence, run: Run, start: Indices | None = None) -> I
     labels, cooling = np.arange(len(rows)) % run.groups, _COOLING
     if start is not None:
         labels, cooling = start[rows] % run.groups, POLISH
-    seen = evidence[:, np.unique(evidence[rows].indices)]
+    seen = evidence[:, np.flatnonzero(np.bincount(evidence[rows].indices))]
     some = seen[rows]
     labels = anneal(some, labels, run.groups, cooling, rng)
     chances = log_chances(tally(some, labels, run.groups)).astype(np.float32)
