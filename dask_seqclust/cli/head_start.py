@@ -15,7 +15,7 @@ from dask_seqclust.runtime.stages import JobState
 # What local workers need for each group of commands, as far as it is safe to import before a fork.
 WORKER_MODULES: dict[str, tuple[str, ...]] = {
     "sessions": ("dask_seqclust.sessions.methods",),
-    "snippets": ("dask_seqclust.snippets.methods", "scipy.cluster.hierarchy"),
+    "snippets": ("dask_seqclust.snippets.methods",),
 }
 WORKER_MODULES["demo"] = (*WORKER_MODULES["sessions"], *WORKER_MODULES["snippets"])
 _COMMANDS_THAT_ALIGN = {"demo", "sessions cluster", "sessions assign", "sessions distances"}
@@ -64,4 +64,3 @@ def _import_plots(command: str) -> None:
     if command in _COMMANDS_WITH_REPORTS:
         with suppress(Exception):  # the report's own import will say what is wrong
             import_module("bokeh.plotting")
-            import_module("bokeh.embed")

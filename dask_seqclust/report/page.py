@@ -2,19 +2,21 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import jinja2
-from bokeh.core.types import ID
-from bokeh.embed import json_item
+from bokeh.document import Document
 from bokeh.model import Model
 from bokeh.plotting import figure
 from bokeh.resources import Resources
+from jinja2.bccache import Bucket
 from markupsafe import Markup
 
 from dask_seqclust import __version__
+from dask_seqclust.runtime.fingerprint import BUILD
 
 # Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.
 PALETTE = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442", "#000000")
@@ -31,10 +33,17 @@ def write_page(
         title=title,
         version=__version__,
         bokeh=Resources(mode="inline", components=["bokeh"], log_level="warn").js_raw,
-        figures=[json_item(model, ID(f"figure-{name}")) for name, model in figures.items()],
+        figures=[embedded(model, f"figure-{name}") for name, model in figures.items()],
         **context,
     )
     path.write_text(text, encoding="utf-8", errors="replace")
+
+
+def embedded(model: Model, target: str | None = None) -> dict[str, Any]:
+    """As Bokeh's `json_item`, which takes twice as long, since it also looks for mistakes."""
+    document = Document(title="")
+    document.add_root(model)
+    return {"target_id": target, "root_id": model.id, "doc": document.to_json(deferred=False)}
 
 
 def chart(**options: Any) -> figure:
@@ -60,16 +69,25 @@ def _breakable(text: str) -> Markup:
     return Markup("<wbr>").join(re.split(r"(?<=\w)(?=[/?&#])|(?<=\w_)(?=\w)", text))
 
 
+class _CompiledTemplates(jinja2.FileSystemBytecodeCache):
+    """In a temporary folder that is the user's alone. To compile them takes a tenth of a second."""
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError):
+            super().dump_bytecode(bucket)
+
+
 @cache
 def _templates() -> jinja2.Environment:
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__),
         autoescape=True,
-        optimized=False,  # a page is rendered once
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    with suppress(OSError, RuntimeError):  # there is no such folder
+        templates.bytecode_cache = _CompiledTemplates(pattern=f"seqclust-{BUILD}-%s.cache")
     templates.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
     templates.filters["thousands"] = "{:,.0f}".format
     templates.filters["breakable"] = _breakable

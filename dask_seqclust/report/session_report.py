@@ -5,10 +5,8 @@ import gzip
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from bokeh.embed import json_item
-
 from dask_seqclust.report import session_plots as plots
-from dask_seqclust.report.page import INK, write_page
+from dask_seqclust.report.page import INK, embedded, write_page
 from dask_seqclust.report.session_flow import lay_out_flow
 from dask_seqclust.report.session_index import IndexPlot
 from dask_seqclust.report.session_looks import LOOKS, MARKS, PLAIN, Look, page_looks
@@ -68,7 +66,7 @@ def write_report(result: SessionClusters, path: str | Path, command: str | None 
         index=index,
         # Bokeh is slow to build a figure, so the page gets a blank one and fills copies of it.
         index_figures={
-            "blank": json_item(IndexPlot((), 1, looks).draw())["doc"],
+            "blank": embedded(IndexPlot((), 1, looks).draw())["doc"],
             "contents": {at: plot.content() for at, plot in index.items()},
         },
         marks=MARKS,
