@@ -16,7 +16,7 @@ from jinja2.bccache import Bucket
 from markupsafe import Markup
 
 from dask_seqclust import __version__
-from dask_seqclust.runtime.fingerprint import BUILD
+from dask_seqclust.runtime.fingerprint import source_digest
 
 # Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.
 PALETTE = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442", "#000000")
@@ -87,7 +87,9 @@ def _templates() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     with suppress(OSError, RuntimeError):  # there is no such folder
-        templates.bytecode_cache = _CompiledTemplates(pattern=f"seqclust-{BUILD}-%s.cache")
+        # Jinja watches a template's text, but not the options above.
+        pattern = f"seqclust-{source_digest(write_page)}-%s.cache"
+        templates.bytecode_cache = _CompiledTemplates(pattern=pattern)
     templates.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
     templates.filters["thousands"] = "{:,.0f}".format
     templates.filters["breakable"] = _breakable

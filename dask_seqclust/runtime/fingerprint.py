@@ -1,4 +1,4 @@
-"""Digests of source code. Installs from two commits can carry one version number."""
+"""Digests of source code, by which a cache of what was compiled from it is named."""
 
 import re
 import zlib
@@ -13,7 +13,7 @@ def source_digest(function: Callable[..., object]) -> str:
     package, files = file.parents[len(names) - 2 + (file.stem == "__init__")], [file]
     for source in files:
         files += [found for found in _imported(source, package) if found not in files]
-    return _digest(files)
+    return files_digest(files)
 
 
 @cache
@@ -28,10 +28,7 @@ def _imported(source: Path, package: Path) -> set[Path]:
     return set(filter(Path.is_file, files))
 
 
-def _digest(files: Iterable[Path]) -> str:
+def files_digest(files: Iterable[Path]) -> str:
     # Read as text, so that a checkout's line ends do not count.
     texts = sorted(file.read_text("utf-8") for file in files)
     return f"{zlib.crc32(''.join(texts).encode()):08x}"
-
-
-BUILD = _digest(Path(__file__).parents[1].rglob("*.py"))

@@ -163,7 +163,7 @@ def test_no_worker_within_the_timeout(empty_cluster):
     [
         ("import sys; sys.modules['dask_seqclust'] = None", "lacks dask-seqclust"),
         ("import dask_seqclust; dask_seqclust.__version__ = '0.0.1'", "has dask-seqclust 0.0.1"),
-        ("import dask_seqclust.runtime.fingerprint as f; f.BUILD = 'x'", "has .* build x"),
+        ("import dask_seqclust.runtime.build as f; f.BUILD = 'x'", "has .* build x"),
     ],
 )
 def test_a_worker_with_other_software_stops_the_job(empty_cluster, preload, problem):

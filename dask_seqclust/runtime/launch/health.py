@@ -19,7 +19,7 @@ from dask_seqclust.runtime.launch.config import LOCAL, ClusterConfig
 # function of ours can be sent to a process that lacks the package or runs another Python.
 _VERSIONS = {
     "dask-seqclust": "dask_seqclust:__version__",
-    "dask-seqclust build": "dask_seqclust.runtime.fingerprint:BUILD",
+    "dask-seqclust build": "dask_seqclust.runtime.build:BUILD",
     "Python": "sys:implementation.cache_tag",
     "distributed": "distributed:__version__",
 }

@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.linalg import eigh
 from scipy.sparse import csr_array
 
 from dask_seqclust.runtime.jit import kernel
@@ -20,6 +19,7 @@ from dask_seqclust.sessions.ragged import Floats, Indices
 # Shared clues decide only between groups that share no session.
 _WEIGHT_OF_CLUES = 0.02
 _ROUNDS = 10
+_SMALL_MATRIX = 600
 
 
 class Consensus(NamedTuple):
@@ -39,8 +39,7 @@ class Consensus(NamedTuple):
         alike = _likeness(votes.T.tocsr(), evidence)
         links += _WEIGHT_OF_CLUES * max(links.sum(), 1) / alike.sum() * alike
         roots = np.sqrt(links.sum(axis=1))
-        largest = max(0, count - most), count - 1
-        values, vectors = eigh(links / np.outer(roots, roots), subset_by_index=largest)
+        values, vectors = _largest_eigenpairs(links / np.outer(roots, roots), most)
         return cls(votes, (vectors * np.maximum(values, 1e-3))[:, ::-1])
 
     def cut(self, k: int, rows: Indices | slice = slice(None)) -> Indices:
@@ -86,6 +85,17 @@ def _count_shared(groups: NDArray[np.int32], shared: Floats) -> None:
         for later in range(run + 1, len(groups)):
             for session in range(groups.shape[1]):
                 shared[groups[run, session], groups[later, session]] += 1
+
+
+def _largest_eigenpairs(matrix: Floats, count: int) -> tuple[Floats, Floats]:
+    """SciPy can find those alone, but takes longer to import than a small matrix does to solve."""
+    if len(matrix) <= max(count, _SMALL_MATRIX):
+        values, vectors = np.linalg.eigh(matrix)
+    else:
+        from scipy.linalg import eigh
+
+        values, vectors = eigh(matrix, subset_by_index=(len(matrix) - count, len(matrix) - 1))
+    return values[-count:], vectors[:, -count:]
 
 
 def _members(groups: Indices) -> csr_array:
