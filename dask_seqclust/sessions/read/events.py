@@ -70,6 +70,8 @@ def read_events(
     rows = identity.with_plain_spaces(rows)
     logins = identity.logins(rows)
     if layout.skipped:
+        if "aliases" in layout.roles:
+            logins = logins.vstack(identity.logins(identity.aliases(rows.filter(SKIPPED))))
         rows = ledger.drop(rows, "no visitor's doing", pl.col(SKIPPED))
     page_views = count_page_views(rows, layout)
     others = None

@@ -132,6 +132,19 @@ def by_address(rows: pl.DataFrame) -> pl.Expr:
     return pl.coalesce(pl.format("{} {}", address, pl.when(agent != "-").then(agent)), address)
 
 
+def aliases(notices: pl.DataFrame) -> pl.DataFrame:
+    """As rows for `logins`: each id that a notice names, as a user who was seen under its sender.
+
+    A notice names one id or a JSON list of them. If it has no sender, the first stands for that.
+    """
+    text = pl.col("aliases")
+    listed = text.str.extract_all(r'[^\[\]",\s][^"\],]*')
+    ids = pl.when(text.str.starts_with("[")).then(listed).otherwise(pl.concat_list(text))
+    sender = pl.coalesce("visitor", "user", somebody(ids.list.first()))
+    named = notices.select("at", visitor=sender, user=ids).explode("user")
+    return named.with_columns(user=somebody(pl.col("user")))
+
+
 def logins(rows: pl.DataFrame) -> pl.DataFrame:
     """Hashes of each `user` and a `device` that it came from, or null, and where that was."""
     visitor, user = pl.col("visitor"), pl.col("user")

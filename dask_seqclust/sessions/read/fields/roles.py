@@ -62,6 +62,7 @@ def find_roles(
     roles = with_given(roles, columns, name, options)
     if options.visitor_column:
         roles.pop("user", None)
+        roles.pop("aliases", None)
     if "visitor" in roles and roles["visitor"] == roles.get("client"):
         del roles["visitor"]  # an address stays private, even when it is named
     _settle_page(roles, sample, options)

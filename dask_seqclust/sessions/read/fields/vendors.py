@@ -10,8 +10,9 @@ from dask_seqclust.files.columns import plain
 class Vendor:
     """A role's value is that of the first of its columns that has one.
 
-    `visitor` is an id that outlasts a login, and `user` one that may change with it. A name that
-    starts with a dot lies in `holder`, beside the site's own properties.
+    `visitor` is an id that outlasts a login, and `user` one that may change with it. A `skipped`
+    row may name `aliases` of its sender. A name that starts with a dot lies in `holder`, beside the
+    site's own properties.
     """
 
     name: str
@@ -125,6 +126,7 @@ VENDORS = (
             "time": "timestamp",
             "visitor": ".$device_id, .$anon_distinct_id, person_id",
             "user": "distinct_id",
+            "aliases": ".alias",
             "session": ".$session_id",
             "event_id": "uuid",
             "agent": ".$raw_user_agent",
@@ -132,7 +134,9 @@ VENDORS = (
         },
         holder="properties",
         view=r"\$pageview|\$screen",
-        skipped={"event": r"\$(identify|create_alias|set|groupidentify|feature_flag_called)"},
+        skipped={
+            "event": r"\$((group)?identify|create_alias|merge_dangerously|set|feature_flag_called)"
+        },
     ),
     Vendor(
         "Mixpanel export",
@@ -143,6 +147,7 @@ VENDORS = (
             "time": ".time",
             "visitor": ".$device_id, .$anon_id, .$anon_distinct_id, .$distinct_id_before_identity",
             "user": ".$identified_id, .distinct_id",
+            "aliases": ".$distinct_ids, .alias",
             "event_id": ".$insert_id",
             "referrer": ".$referrer",
         },

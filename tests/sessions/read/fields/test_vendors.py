@@ -185,3 +185,36 @@ SPARSE = {
 @pytest.mark.parametrize("export", SPARSE)
 def test_an_export_with_few_of_its_vendors_fields_is_read(read, export):
     assert list(read(SPARSE[export])) == [["/a", "/b"]]
+
+
+@pytest.mark.parametrize("vendor", ["Mixpanel", "PostHog"])
+@pytest.mark.parametrize("late", [0, 3000])
+@pytest.mark.parametrize(
+    ("event", "notice", "joined"),
+    [
+        ("$create_alias", {"distinct_id": "anon", "alias": "ann"}, True),
+        ("$create_alias", {"distinct_id": "ann", "alias": "anon"}, True),
+        ("$merge", {"$distinct_ids": ["$device:anon", "ann"]}, True),
+        ("$merge", {"distinct_id": "ann", "$distinct_ids": ["anon", "ann"]}, True),
+        ("Renamed", {"distinct_id": "anon", "alias": "ann"}, False),
+    ],
+)
+def test_a_login_that_only_a_notice_tells_of(read, vendor, late, event, notice, joined):
+    def line(name, second, fields):
+        if vendor == "Mixpanel":
+            return {"event": name, "properties": {"time": 1772532000 + second, **fields}}
+        when, who = f"2026-03-03T10:00:{second:02}Z", fields.get("distinct_id")
+        return {"event": name, "timestamp": when, "distinct_id": who, "properties": fields}
+
+    def view(who, second, page):
+        name = "$mp_web_page_view" if vendor == "Mixpanel" else "$pageview"
+        return line(name, second, {"distinct_id": who, "$current_url": page})
+
+    if vendor == "PostHog" and event == "$merge":
+        event, notice = "$merge_dangerously", {"distinct_id": "ann", "alias": "anon"}
+    others = [view(f"other{at // 2}", at % 2, "/other") for at in range(late)]
+    visit = [view("anon", 1, "/"), line(event, 2, notice), view("ann", 3, "/account")]
+    sessions = [
+        pages for pages in read(list(map(json.dumps, others + visit))) if "/other" not in pages
+    ]
+    assert sessions == ([["/", "/account"]] if joined else [["/"], ["/account"]])
