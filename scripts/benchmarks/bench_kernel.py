@@ -11,7 +11,15 @@ import numpy as np
 import stringzilla
 import stringzillas
 from harness import data_folder, seconds, table
-from session_data import Lists, as_text, distinct_sample, levenshtein, load, long_sessions
+from session_data import (
+    Lists,
+    as_text,
+    distinct_sample,
+    levenshtein,
+    load,
+    long_sessions,
+    with_images,
+)
 
 import dask_seqclust as sc
 
@@ -51,6 +59,7 @@ def main() -> None:
         ("MSNBC", msnbc, "RapidFuzz", rapidfuzz, "", ""),
         ("Wikispeedia", wikispeedia, "RapidFuzz", rapidfuzz, 3, 4),
         ("long sessions", long_sessions(SIZE), "RapidFuzz", rapidfuzz, 1.3, 2),
+        ("pages with images", with_images(SIZE), "RapidFuzz", rapidfuzz, 1, ""),
         ("visits to sites", labelled(data, "proxy-10"), "RapidFuzz", rapidfuzz, 1, ""),
         ("shell commands", labelled(data, "unix"), "RapidFuzz", rapidfuzz, "", ""),
     ]:

@@ -29,6 +29,26 @@ def long_sessions(count: int = 10_000) -> Lists:
     return [part.tolist() for part in np.split(pages, np.cumsum(lengths)[:-1])]
 
 
+def with_images(count: int = 10_000) -> Lists:
+    """About 35 requests a session: 600 pages bring up to 24 of 2,400 images, few of them twice."""
+    rng = np.random.default_rng(1)
+
+    def popular(items: int, size: int, skew: float) -> NDArray[np.int64]:
+        shares = 1 / np.arange(1, items + 1) ** skew
+        return rng.choice(items, size, p=shares / shares.sum())
+
+    images = [600 + popular(2400, size, 0.8) for size in rng.integers(1, 25, 600)]
+    sessions = []
+    for length in rng.lognormal(3.35, 0.7, count).astype(int).clip(9, 100):
+        requests: list[int] = []
+        for page in popular(600, length, 1.1):
+            if len(requests) < length:
+                new = [at for at in images[page] if at not in requests or rng.random() < 0.25]
+                requests += [page, *(at for at in new if rng.random() < 0.85)]
+        sessions.append(list(map(str, requests[:length])))
+    return sessions
+
+
 def distinct_sample(sessions: Lists, size: int, seed: int = 0) -> Lists:
     distinct = list(dict.fromkeys(map(tuple, sessions)))
     chosen = np.random.default_rng(seed).choice(len(distinct), size, replace=False)

@@ -97,11 +97,9 @@ def align_groups(
                 continue
             if not filled:
                 fill_group(group, job.lane_codes, job.lane_offsets[start:])
-            filled, lanes = True, min(job.reach[row] - start, LANES)
-            session, at = (
-                job.codes[job.offsets[row] : job.offsets[row + 1]],
-                row * result.width + start,
-            )
+                filled = True
+            session = job.codes[job.offsets[row] : job.offsets[row + 1]]
+            lanes, at = min(job.reach[row] - start, LANES), row * result.width + start
             if local is not None:
                 count_sabdm(session, group, lanes, local, same, result.planes, at)
             if whole is not None:

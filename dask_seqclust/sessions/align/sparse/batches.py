@@ -57,9 +57,8 @@ class Batch(NamedTuple):
 
 def settle_sparse(job: Job, result: Result, scores: LocalScores, page_count: int) -> None:
     """Do the part of a job that is quicker by its matches. The rest stays pending."""
-    if not (scores.mismatch == scores.gap == 1 and scores.match <= HIGHEST_SCORE):
-        return
-    if len(job.codes) < LEAST_VISITS:
+    suits = scores.mismatch == scores.gap == 1 and scores.match <= HIGHEST_SCORE
+    if not suits or len(job.codes) < LEAST_VISITS:
         return
     lengths = np.diff(job.lane_offsets)
     if (short := int(np.searchsorted(lengths, MOST_COLUMNS, "right"))) < len(lengths):
@@ -100,10 +99,8 @@ def _pick(
     job: Job, result: Result, index: Index, batch: Batch, row: int, start: int, picked: int
 ) -> int:
     """Take on a row's groups in the tile, where that pays. Returns the pairs picked by now."""
-    session, tile = (
-        job.codes[job.offsets[row] : job.offsets[row + 1]],
-        job.lane_offsets[start : start + TILE + 1],
-    )
+    session = job.codes[job.offsets[row] : job.offsets[row + 1]]
+    tile = job.lane_offsets[start : start + TILE + 1]
     lanes, cells = min(job.reach[row] - start, len(tile) - 1), len(session) * (tile[-1] - tile[0])
     if lanes <= 0 or len(session) > MOST_ROWS:
         return picked
@@ -112,10 +109,8 @@ def _pick(
         return picked
     zero, first = v.zeros8(0), row % _ROWS * TILE
     list_matches(index, session, batch.lists[first * LIST_BYTES :], batch.sizes[first:])
-    one, too_many = (
-        v.full(zero, 1),
-        v.full(zero, min(FULL, int(_SIZE_BY_ROOT * sqrt(cells / (len(tile) - 1))) + 1)),
-    )
+    longest = int(_SIZE_BY_ROOT * sqrt(cells / (len(tile) - 1)))
+    one, too_many = v.full(zero, 1), v.full(zero, min(FULL, longest + 1))
     for lane in range(0, lanes, LANES):
         wanted = min(lanes - lane, LANES)
         sizes = v.first_lanes(v.load(zero, batch.sizes, first + lane), wanted, zero)
@@ -135,6 +130,7 @@ def _pick(
 
 @inner
 def _rank(batch: Batch, picked: int) -> None:
+    """A counting sort."""
     places, taken = batch.places, 0
     for size in range(FULL):
         places[size] = 0
