@@ -19,7 +19,7 @@ class Job(NamedTuple):
     lane_offsets: Indices
 
 
-class Result(NamedTuple):
+class Output(NamedTuple):
     planes: Planes
     width: int  # of a row in each plane
     pending: NDArray[np.bool_]  # by group of lanes, then row: what no kernel has counted yet

@@ -8,7 +8,7 @@ import numpy as np
 from dask_seqclust.runtime.jit import kernel
 from dask_seqclust.sessions.align.counts import Counts, transposed
 from dask_seqclust.sessions.align.group import LANES, Group, empty_group, fill_group
-from dask_seqclust.sessions.align.job import Job, Result
+from dask_seqclust.sessions.align.job import Job, Output
 from dask_seqclust.sessions.align.needleman_wunsch import GlobalScores, count_global
 from dask_seqclust.sessions.align.sabdm import LocalScores, count_sabdm
 from dask_seqclust.sessions.align.sparse.batches import settle_sparse
@@ -68,22 +68,22 @@ def _with_first(rows: Ragged, lanes: Ragged, reach: Indices, scores: AlignmentSc
     page_count = int(max(rows.codes.max(initial=0), lanes.codes.max(initial=0))) + 1
     local = scores if isinstance(scores, LocalScores) else None
     job = Job(rows.codes, rows.offsets, reach, lanes.codes, lanes.offsets[: used + 1])
-    result = Result(out, len(lanes), pending=np.arange(0, used, LANES)[:, None] < reach)
+    output = Output(out, len(lanes), pending=np.arange(0, used, LANES)[:, None] < reach)
     if local:
-        settle_sparse(job, result, local, page_count)
+        settle_sparse(job, output, local, page_count)
     group = empty_group(int(lanes.lengths[:used].max(initial=0)), page_count)
     same = (local and local.mismatch == local.gap) or None
-    align_groups(job, result, group, local, same, None if local else scores)
+    align_groups(job, output, group, local, same, None if local else scores)
     counts: Any = out[0, :-LANES]
     for plane in range(1, planes):
         counts = counts | out[plane, :-LANES].astype(np.uint32) << 8 * plane
     return counts.reshape(len(rows), len(lanes))  # type: ignore[no-any-return]
 
 
-@kernel("result", "group")
+@kernel("output", "group")
 def align_groups(
     job: Job,
-    result: Result,
+    output: Output,
     group: Group,
     local: LocalScores | None,
     same: bool | None,
@@ -93,14 +93,14 @@ def align_groups(
     for start in range(0, len(job.lane_offsets) - 1, LANES):
         filled = False
         for row in range(len(job.reach)):
-            if not result.pending[start // LANES, row]:
+            if not output.pending[start // LANES, row]:
                 continue
             if not filled:
                 fill_group(group, job.lane_codes, job.lane_offsets[start:])
                 filled = True
             session = job.codes[job.offsets[row] : job.offsets[row + 1]]
-            lanes, at = min(job.reach[row] - start, LANES), row * result.width + start
+            lanes, at = min(job.reach[row] - start, LANES), row * output.width + start
             if local is not None:
-                count_sabdm(session, group, lanes, local, same, result.planes, at)
+                count_sabdm(session, group, lanes, local, same, output.planes, at)
             if whole is not None:
-                count_global(session, group, lanes, whole, result.planes, at)
+                count_global(session, group, lanes, whole, output.planes, at)

@@ -14,9 +14,9 @@ def pending(monkeypatch):
     """For each job, the groups of pairs that were left to the kernel of every cell."""
     left, settle = [], pairs.settle_sparse
 
-    def watched(job, result, *rest):
-        settle(job, result, *rest)
-        left.append(int(result.pending.sum()))
+    def watched(job, output, *rest):
+        settle(job, output, *rest)
+        left.append(int(output.pending.sum()))
 
     monkeypatch.setattr(batches, "LEAST_VISITS", 0)
     monkeypatch.setattr(pairs, "settle_sparse", watched)

@@ -9,7 +9,7 @@ from dask_seqclust.runtime.jit import inner, kernel
 from dask_seqclust.sessions.align import vectors as v
 from dask_seqclust.sessions.align.group import LANES, aligned_bytes, write_counts
 from dask_seqclust.sessions.align.intrinsics import AVX512
-from dask_seqclust.sessions.align.job import Job, Result
+from dask_seqclust.sessions.align.job import Job, Output
 from dask_seqclust.sessions.align.sabdm import LocalScores
 from dask_seqclust.sessions.align.sparse.chains import (
     HIGHEST_SCORE,
@@ -44,7 +44,7 @@ _PAIRS = _ROWS * TILE
 _CELLS_A_MATCH, _SIZE_BY_ROOT = 32 if AVX512 else 22, 5
 
 
-class Batch(NamedTuple):
+class PairBatch(NamedTuple):
     """A few rows against a tile. Pair `p` is its row `p // TILE` and its session `p % TILE`."""
 
     lists: Bytes
@@ -55,7 +55,7 @@ class Batch(NamedTuple):
     lanes: Bytes  # a vector, to be read or written lane by lane
 
 
-def settle_sparse(job: Job, result: Result, scores: LocalScores, page_count: int) -> None:
+def settle_sparse(job: Job, output: Output, scores: LocalScores, page_count: int) -> None:
     """Do the part of a job that is quicker by its matches. The rest stays pending."""
     suits = scores.mismatch == scores.gap == 1 and scores.match <= HIGHEST_SCORE
     if not suits or len(job.codes) < LEAST_VISITS:
@@ -63,7 +63,7 @@ def settle_sparse(job: Job, result: Result, scores: LocalScores, page_count: int
     lengths = np.diff(job.lane_offsets)
     if (short := int(np.searchsorted(lengths, MOST_COLUMNS, "right"))) < len(lengths):
         job = job._replace(lane_offsets=job.lane_offsets[: short - short % LANES + 1])
-    batch = Batch(
+    batch = PairBatch(
         lists=aligned_bytes(_PAIRS * LIST_BYTES),
         sizes=aligned_bytes(_PAIRS),
         picked=np.empty(_PAIRS, np.int64),
@@ -72,12 +72,12 @@ def settle_sparse(job: Job, result: Result, scores: LocalScores, page_count: int
         lanes=aligned_bytes(LANES),
     )
     index = empty_index(page_count, int(job.lane_offsets[-1]))
-    align_sparse(job, result, scores, index, batch, empty_matches())
+    align_sparse(job, output, scores, index, batch, empty_matches())
 
 
-@kernel("result", "index", "batch", "matches")
+@kernel("output", "index", "batch", "matches")
 def align_sparse(
-    job: Job, result: Result, scores: LocalScores, index: Index, batch: Batch, matches: Matches
+    job: Job, output: Output, scores: LocalScores, index: Index, batch: PairBatch, matches: Matches
 ) -> None:
     for start in range(0, len(job.lane_offsets) - 1, TILE):
         tile = job.lane_offsets[start : start + TILE + 1]
@@ -85,18 +85,18 @@ def align_sparse(
         for top in range(0, len(job.reach), _ROWS):
             picked = 0
             for row in range(top, min(top + _ROWS, len(job.reach))):
-                picked = _pick(job, result, index, batch, row, start, picked)
+                picked = _pick(job, output, index, batch, row, start, picked)
             if picked:
                 _rank(batch, picked)
             for stop in range(picked, 0, -LANES):
                 pairs = batch.ranked[max(0, stop - LANES) : stop]
-                _align(result, scores, batch, matches, pairs, top, start)
+                _align(output, scores, batch, matches, pairs, top, start)
         clear_index(index, job.lane_codes, tile)
 
 
 @inner
 def _pick(
-    job: Job, result: Result, index: Index, batch: Batch, row: int, start: int, picked: int
+    job: Job, output: Output, index: Index, batch: PairBatch, row: int, start: int, picked: int
 ) -> int:
     """Take on a row's groups in the tile, where that pays. Returns the pairs picked by now."""
     session = job.codes[job.offsets[row] : job.offsets[row + 1]]
@@ -116,10 +116,10 @@ def _pick(
         sizes = v.first_lanes(v.load(zero, batch.sizes, first + lane), wanted, zero)
         if v.lanes_set(v.at_least(sizes, too_many)):
             continue
-        result.pending[(start + lane) // LANES, row] = False
+        output.pending[(start + lane) // LANES, row] = False
         # A lone match counts 1, unless the border cancels it.
         counts = v.minimum(sizes, one)
-        write_counts(counts, wanted, result.planes, row * result.width + start + lane)
+        write_counts(counts, wanted, output.planes, row * output.width + start + lane)
         in_top_row = v.minimum(visits_to(index, v.element(session, 0), lane), counts)
         others = v.lanes_set(v.at_least(v.add_to_ceiling(sizes, in_top_row), v.full(zero, 2)))
         while others:
@@ -129,7 +129,7 @@ def _pick(
 
 
 @inner
-def _rank(batch: Batch, picked: int) -> None:
+def _rank(batch: PairBatch, picked: int) -> None:
     """A counting sort."""
     places, taken = batch.places, 0
     for size in range(FULL):
@@ -146,16 +146,16 @@ def _rank(batch: Batch, picked: int) -> None:
 
 @inner
 def _align(
-    result: Result,
+    output: Output,
     scores: LocalScores,
-    batch: Batch,
+    batch: PairBatch,
     matches: Matches,
     pairs: Indices,
     top: int,
     start: int,
 ) -> None:
     """Count up to 64 pairs of the batch that begins at row `top` and at session `start`."""
-    zero, lanes, corner = v.zeros8(0), batch.lanes, top * result.width + start
+    zero, lanes, corner = v.zeros8(0), batch.lanes, top * output.width + start
     v.store(zero, lanes, 0)
     for lane in range(len(pairs)):
         lanes[lane] = v.byte(batch.sizes, pairs[lane])
@@ -165,10 +165,10 @@ def _align(
     v.store(count_chains(matches, size, best, scores), lanes, 0)
     for lane in range(len(pairs)):
         pair = max(pairs[lane], 0)  # which spares the division its care for signs
-        result.planes[0, np.uint64(corner + pair // TILE * result.width + pair % TILE)] = lanes[
+        output.planes[0, np.uint64(corner + pair // TILE * output.width + pair % TILE)] = lanes[
             lane
         ]
     too_high = v.lanes_set(v.at_least(best, v.full(zero, HIGHEST_SCORE + 1)))
     while too_high:
         pair, too_high = pairs[v.lowest_set(too_high)], too_high & (too_high - 1)
-        result.pending[(start + pair % TILE) // LANES, top + pair // TILE] = True
+        output.pending[(start + pair % TILE) // LANES, top + pair // TILE] = True
