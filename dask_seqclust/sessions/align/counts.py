@@ -89,6 +89,24 @@ def transpose_into(counts: Counts, out: Counts, at: int) -> None:
         out[:, at : at + len(counts)] = counts.T
 
 
+def mirrored(counts: Counts) -> Counts:
+    """The square itself, with what lies below its diagonal copied above."""
+    _mirror(counts, np.arange(len(counts)))
+    return counts
+
+
+@kernel("counts")
+def _mirror(counts: Counts, rows: Indices) -> None:
+    size, whole = len(counts), len(counts) - len(counts) % 16
+    for band in range(0, whole, 64):
+        for left in range(0, min(band + 64, whole), 16):
+            for top in range(max(band, left + 16), min(band + 64, whole), 16):
+                transpose_16_by_16(counts, rows[top:], size, left, counts, left * size + top, size)
+    for row in range(size):
+        for column in range(row - row % 16 if row < whole else 0, row):
+            counts[column, row] = counts[row, column]
+
+
 @kernel("out")
 def _transpose(counts: Counts, rows: Indices, out: Counts, at: int) -> None:
     transpose_rows(counts, rows, out, at)

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from dask_seqclust.runtime.jit import called, inner, kernel
 from dask_seqclust.sessions.align import vectors as v
-from dask_seqclust.sessions.align.counts import Distances, transposed
+from dask_seqclust.sessions.align.counts import Distances, mirrored
 from dask_seqclust.sessions.align.group import CACHE_BYTES, aligned_bytes
 from dask_seqclust.sessions.align.intrinsics import BYTES
 from dask_seqclust.sessions.align.needleman_wunsch import best_gains
@@ -69,7 +69,7 @@ def matching_distances(
     owners, ends = np.empty(slots, np.int64), np.empty(BYTES, np.uint32)
     space = _Workspace(profiles, owners, cells, ends, lanes)
     _match(a, b, gains, scale, b is a, space, out)
-    return np.maximum(out, transposed(out), out=out) if b is a else out
+    return mirrored(out) if b is a else out
 
 
 @kernel("space", "out")

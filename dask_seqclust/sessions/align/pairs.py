@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from dask_seqclust.runtime.jit import kernel
-from dask_seqclust.sessions.align.counts import Counts, transposed
+from dask_seqclust.sessions.align.counts import Counts, mirrored, transposed
 from dask_seqclust.sessions.align.group import LANES, Group, empty_group, fill_group
 from dask_seqclust.sessions.align.job import Job, Output
 from dask_seqclust.sessions.align.needleman_wunsch import GlobalScores, count_global
@@ -27,8 +27,7 @@ def aligned_counts(a: Ragged, b: Ragged, scores: AlignmentScores) -> Counts:
     leave most lanes empty, so all the lanes go to one side where that saves much.
     """
     if b is a:
-        below = _with_first(a, a, np.arange(len(a)), scores)
-        counts: Counts = np.maximum(below, transposed(below), out=below)
+        counts = mirrored(_with_first(a, a, np.arange(len(a)), scores))
         np.fill_diagonal(counts, a.lengths)
         return counts
     a_reach, b_reach = min(_sharings(a, b), key=lambda shares: shares[0])[1:]

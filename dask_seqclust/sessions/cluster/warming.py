@@ -3,6 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
+from dask_seqclust.sessions.align.counts import transposed
 from dask_seqclust.sessions.align.measures import Measure
 from dask_seqclust.sessions.align.pairs import align_groups
 from dask_seqclust.sessions.align.sparse.batches import LEAST_VISITS, align_sparse
@@ -25,7 +26,7 @@ def kernels_need_compiling() -> bool:
 
 def _align() -> None:
     whole = (0, len(_SESSIONS))
-    align_block(_SESSIONS, whole, whole, Measure(), None).unpacked()
+    transposed(align_block(_SESSIONS, whole, whole, Measure(), None).unpacked())
 
 
 def _align_many() -> None:

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from dask_seqclust.errors import InputError
 from dask_seqclust.sessions.align import group
-from dask_seqclust.sessions.align.counts import transposed
+from dask_seqclust.sessions.align.counts import mirrored, transposed
 from dask_seqclust.sessions.align.measures import Measure
 from dask_seqclust.sessions.collection import as_sessions
 from dask_seqclust.sessions.ragged import Ragged
@@ -197,6 +197,14 @@ def test_scores_count_by_their_proportions():
 def test_bad_options(options):
     with pytest.raises(InputError):
         Measure(**options)
+
+
+@pytest.mark.parametrize("size", [0, 1, 15, 16, 17, 64, 80, 150])
+@pytest.mark.parametrize("kind", [np.uint8, np.uint32])
+def test_mirrored(size, kind):
+    counts = np.random.default_rng(0).integers(256, size=(size, size)).astype(kind)
+    expected = np.tril(counts) + np.tril(counts, -1).T
+    np.testing.assert_array_equal(mirrored(counts), expected)
 
 
 @pytest.mark.parametrize("shape", [(16, 16), (17, 130), (200, 31), (5, 40)])
